@@ -1,0 +1,1 @@
+"""A local chat page, for the demo only."""

@@ -1,0 +1,1 @@
+"""Everything Sayso decides, free of any chat platform."""

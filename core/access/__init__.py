@@ -1,0 +1,1 @@
+"""Grants, masks and clearance, as pure rules."""

@@ -1,0 +1,29 @@
+"""What an admin grants."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Mask = Literal["partial", "hash", "redact", "null"]
+"""From the most revealing to the least."""
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    sql: str
+    """A condition as the admin wrote it, in which `:name` stands for the reader's attribute."""
+    attributes: tuple[str, ...] = ()
+    """The attributes it names."""
+    consults: tuple[tuple[str, str], ...] = ()
+    """The tables its subqueries read, as (name as written, table id)."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    table_id: str
+    group: str | None = None
+    account_id: str | None = None
+    """A grant is to a group or to an account, never both."""
+    rows: RowFilter | None = None
+    masks: tuple[tuple[str, Mask], ...] = ()
+    """(column, mask), the column spelled as its table spells it."""
+    write: bool = False

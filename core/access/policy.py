@@ -1,0 +1,47 @@
+"""What one reader's grants come to, and what a query read under them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from core.access.grants import Grant, Mask, RowFilter
+from core.linking.account import EVERYONE, Account, AttributeValue
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One grant on one table, with the reader's attributes filled in."""
+
+    rows: RowFilter | None = None
+    values: tuple[tuple[str, tuple[AttributeValue, ...]], ...] = ()
+    """The reader's values for each attribute that `rows` names. With none for one of them, no row is admitted."""
+    masks: tuple[tuple[str, Mask], ...] = ()
+
+
+WHOLE = (Rule(),)
+"""The rules of a reader who sees every cell."""
+
+Policy = dict[str, tuple[Rule, ...]]
+"""By table id. A table that is not in it is hidden."""
+
+
+@dataclass(frozen=True)
+class Read:
+    table_id: str
+    columns: frozenset[str]
+    rules: tuple[Rule, ...]
+    """The rules it was read under."""
+
+
+Footprint = frozenset[Read]
+
+
+def policy_of(account: Account, grants: Iterable[Grant], table_ids: Iterable[str]) -> Policy:
+    if account.role == "admin":
+        return dict.fromkeys(table_ids, WHOLE)
+    policy: Policy = {}
+    for grant in grants:
+        if grant.account_id == account.id or grant.group == EVERYONE or grant.group in account.groups:
+            names = grant.rows.attributes if grant.rows else ()
+            rule = Rule(grant.rows, tuple((name, account.attributes.get(name, ())) for name in names), grant.masks)
+            policy[grant.table_id] = (*policy.get(grant.table_id, ()), rule)
+    return {table_id: WHOLE if Rule() in rules else tuple(dict.fromkeys(rules)) for table_id, rules in policy.items()}

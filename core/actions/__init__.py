@@ -1,0 +1,1 @@
+"""What an action is, and the one runner that every action passes."""

@@ -1,0 +1,1 @@
+"""The model loop, its prompt and its limits."""

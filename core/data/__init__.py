@@ -1,0 +1,1 @@
+"""Sources, table versions, the SQL guard and the engine."""

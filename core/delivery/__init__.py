@@ -1,0 +1,1 @@
+"""Places, the inbox and the outbox, and what an adapter must offer."""

@@ -1,0 +1,1 @@
+"""Accounts, groups and the chat identities linked to them."""

@@ -1,0 +1,1 @@
+"""Missions, their turns and their results."""

@@ -1,0 +1,1 @@
+"""The neutral Reply, and its charts, tables and files."""

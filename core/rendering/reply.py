@@ -1,0 +1,80 @@
+"""A reply as neutral data. Every string is plain text, never markup: adapters escape all of it."""
+
+import secrets
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from core.access.policy import Footprint
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Fact(_Part):
+    label: str
+    value: str
+
+
+class Image(_Part):
+    name: str
+    png: bytes
+    alt: str
+
+
+class File(_Part):
+    name: str
+    content: bytes
+    media_type: str
+
+
+class Preview(_Part):
+    """The first rows of a table, already worded for people."""
+
+    columns: tuple[str, ...]
+    numeric: tuple[bool, ...]
+    rows: tuple[tuple[str, ...], ...]
+    caption: str = ""
+    """What was left out: "First 10 of 12,345 rows"."""
+
+
+class Button(_Part):
+    """Runs an action, or says something, as whoever presses it. Only `id` and `label` ever leave Sayso."""
+
+    label: str
+    action: str | None = None
+    arguments: dict[str, JsonValue] = {}
+    says: str | None = None
+    primary: bool = False
+    id: str = Field(default_factory=lambda: secrets.token_urlsafe(12))
+
+
+class Menu(_Part):
+    label: str
+    options: tuple[Button, ...]
+
+
+class Reply(_Part):
+    """Shown in the order of these fields."""
+
+    text: str
+    code: str = ""
+    image: Image | None = None
+    table: Preview | None = None
+    findings: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    footer: tuple[str, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    menus: tuple[Menu, ...] = ()
+    suggestions: tuple[Button, ...] = ()
+    """What to ask next, or the answers to a question."""
+    files: tuple[File, ...] = ()
+    footprint: Footprint = frozenset()
+    """All that a reader must be cleared for."""
+
+    @property
+    def all_buttons(self) -> tuple[Button, ...]:
+        return (*self.buttons, *(option for menu in self.menus for option in menu.options), *self.suggestions)
+
+    def but(self, **changes: object) -> "Reply":
+        return self.model_copy(update=changes)

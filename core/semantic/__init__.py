@@ -1,0 +1,1 @@
+"""Metrics, dimensions, joins and periods, and the reader of plain questions."""

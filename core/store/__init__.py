@@ -1,0 +1,1 @@
+"""The state database: set-up, migrations and the job queue."""

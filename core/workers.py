@@ -1,0 +1,147 @@
+"""Warm worker processes for queries and charts, which are killed when a call is cancelled or overruns."""
+
+import asyncio
+import contextlib
+import os
+import pickle
+import resource
+import signal
+import struct
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, TypeVar, cast
+
+from core.errors import Refusal
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_LENGTH = struct.Struct("!Q")
+# Workers run SQL that a model wrote, so they get no token or key from the environment.
+_INHERITED = ("PATH", "HOME", "LANG", "LC_", "TMPDIR", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_")
+
+
+class Exhausted(Refusal):
+    """A call ran out of time or memory. The worker that ran it is replaced."""
+
+
+class _Worker:
+    def __init__(self, memory_mb: int, warm_ups: Sequence[Callable[[], object]]) -> None:
+        environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import core.workers; core.workers.serve({memory_mb})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment | {"OPENBLAS_NUM_THREADS": "1"},
+        )
+        self._send(tuple(warm_ups))
+
+    def _send(self, message: object) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(_frame(message))
+        self._process.stdin.flush()
+
+    def exchange(self, request: object) -> tuple[bool, Any]:
+        self._send(request)
+        return cast(tuple[bool, Any], _read_frame(self._process.stdout))
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        self._process.kill()
+        with contextlib.suppress(OSError, ValueError), self._process:  # leaving closes the pipes and reaps it
+            pass
+
+
+class Workers:
+    """A fixed number of processes, started at once so that they warm up beside the caller."""
+
+    def __init__(self, count: int, memory_mb: int, warm_ups: Sequence[Callable[[], object]] = ()) -> None:
+        self.memory_mb = memory_mb
+        self._warm_ups = warm_ups
+        self._all: set[_Worker] = set()
+        # Last in, first out: a quiet server keeps using the worker whose caches are warm.
+        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
+        for _ in range(count):
+            self._idle.put_nowait(self._start())
+
+    async def call(self, seconds: float, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a module-level function in a worker. `seconds` counts from when one is free."""
+        worker = await self._idle.get()
+        reusable = False
+        try:
+            if not worker.alive:
+                worker = self._replace(worker)
+            async with asyncio.timeout(seconds):
+                succeeded, value = await asyncio.to_thread(worker.exchange, (function, args, kwargs))
+            reusable = not isinstance(value, Exhausted)
+        except TimeoutError:
+            raise Exhausted("That ran past the time limit, so I stopped it.") from None
+        except (EOFError, BrokenPipeError):
+            raise Exhausted("That stopped the process it ran in, most likely by needing too much memory.") from None
+        finally:
+            if worker in self._all:
+                self._idle.put_nowait(worker if reusable else self._replace(worker))
+        if not succeeded:
+            raise value
+        return cast(T, value)
+
+    def close(self) -> None:
+        while self._all:
+            self._all.pop().kill()
+
+    def _start(self) -> _Worker:
+        worker = _Worker(self.memory_mb, self._warm_ups)
+        self._all.add(worker)
+        return worker
+
+    def _replace(self, worker: _Worker) -> _Worker:
+        self._all.discard(worker)
+        worker.kill()
+        return self._start()
+
+
+def serve(memory_mb: int) -> None:
+    """A worker's whole life: answer requests until the parent goes away."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":  # elsewhere this limit does not cover mapped memory
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library's stray print must not land among the replies
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        for warm_up in _read_frame(sys.stdin.buffer):
+            warm_up()
+        while True:
+            replies.write(_answer(*_read_frame(sys.stdin.buffer)))
+            replies.flush()
+
+
+def _answer(function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]) -> bytes:
+    try:
+        return _frame((True, function(*args, **kwargs)))
+    except Refusal as refusal:
+        return _frame((False, refusal))
+    except MemoryError:
+        return _frame((False, Exhausted("That needed more memory than is allowed, so I stopped it.")))
+    except Exception:
+        return _frame((False, RuntimeError(traceback.format_exc())))
+
+
+def _frame(message: object) -> bytes:
+    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return _LENGTH.pack(len(body)) + body
+
+
+def _read_frame(pipe: Any) -> Any:
+    header = pipe.read(_LENGTH.size)
+    if len(header) < _LENGTH.size:
+        raise EOFError
+    (length,) = _LENGTH.unpack(header)
+    body = pipe.read(length)
+    if len(body) < length:
+        raise EOFError
+    return pickle.loads(body)

@@ -1,0 +1,1 @@
+"""The workspace file, and what one person sees of the workspace."""
