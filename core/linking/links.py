@@ -1,0 +1,57 @@
+"""Which account a chat identity stands for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, insert, select, update
+
+from core.linking.account import Account
+from core.linking.accounts import CURRENT, account_from, find_account
+from core.store.schema import links
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A person on a chat platform. Names and addresses can be changed by their owner, so they are no part of it."""
+
+    platform: str
+    tenant: str
+    user_id: str
+
+    def __str__(self) -> str:
+        return f"{self.platform}:{self.tenant}:{self.user_id}"
+
+
+_LIVE = links.c.unlinked_at.is_(None)
+_LINKED = CURRENT.join(links).where(
+    _LIVE, *(links.c[name] == bindparam(name) for name in ("platform", "tenant", "user_id"))
+)
+
+
+def linked_account(tx: Connection, identity: Identity) -> Account | None:
+    row = tx.execute(_LINKED, vars(identity)).first()
+    return account_from(row) if row else None
+
+
+def link(tx: Connection, identity: Identity, account: Account, now: datetime) -> None:
+    """An identity has one account, and an account has one identity in each workspace or tenant."""
+    replaced = and_(_at(identity), (links.c.user_id == identity.user_id) | (links.c.account_id == account.id))
+    tx.execute(update(links).where(_LIVE, replaced).values(unlinked_at=now))
+    tx.execute(insert(links).values(**vars(identity), account_id=account.id, linked_at=now))
+
+
+def unlink(tx: Connection, identity: Identity, now: datetime) -> None:
+    tx.execute(update(links).where(_LIVE, _at(identity), links.c.user_id == identity.user_id).values(unlinked_at=now))
+
+
+def account_on_offer(tx: Connection, identity: Identity, directory_email: str | None) -> Account | None:
+    """The account that this person may link with one click: theirs by address, no admin's, and never linked here."""
+    account = find_account(tx, directory_email) if directory_email else None
+    if not account or not account.active or account.role == "admin":
+        return None
+    linked_before = tx.scalar(select(links.c.id).where(_at(identity), links.c.account_id == account.id).limit(1))
+    return None if linked_before else account
+
+
+def _at(identity: Identity) -> ColumnElement[bool]:
+    return and_(links.c.platform == identity.platform, links.c.tenant == identity.tenant)

@@ -1,0 +1,76 @@
+"""What the operator sets in the environment."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+
+from core.errors import Refusal
+
+
+class Settings(BaseModel):
+    """Each field is read from the variable of the same name in capitals."""
+
+    model_config = ConfigDict(frozen=True)
+
+    sayso_home: Path = Path("~/.sayso")
+    sayso_database_url: SecretStr | None = None
+    sayso_host: str = "127.0.0.1"
+    sayso_port: int = Field(3978, ge=0, le=65535)
+    sayso_secret_key: SecretStr | None = Field(None, min_length=16)
+    sayso_workers: int = Field(2, ge=1)
+    sayso_worker_memory_mb: int = Field(2048, ge=512)
+
+    ai_provider: str = ""
+    ai_model: str = ""
+    ai_api_key: SecretStr | None = None
+    ai_base_url: str | None = None
+
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    slack_api_url: str = "https://slack.com/api/"
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        given = {name: value for name in cls.model_fields if (value := environment.get(name.upper(), "").strip())}
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise Refusal(f"{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+
+    @property
+    def home(self) -> Path:
+        return self.sayso_home.expanduser().resolve()
+
+    @property
+    def tables_dir(self) -> Path:
+        return self.home / "tables"
+
+    @property
+    def database_url(self) -> str:
+        if self.sayso_database_url:
+            return self.sayso_database_url.get_secret_value()
+        return f"sqlite:///{self.home / 'state.db'}"
+
+    def create_home(self) -> None:
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.tables_dir.mkdir(mode=0o700, exist_ok=True)
+
+    def secret_key(self) -> bytes:
+        if self.sayso_secret_key:
+            return self.sayso_secret_key.get_secret_value().encode()
+        path = self.home / "secret.key"
+        if not path.exists():
+            # Linking a finished file in means that two processes starting together agree on one key.
+            with tempfile.NamedTemporaryFile("w", dir=self.home) as draft:
+                draft.write(secrets.token_urlsafe(32))
+                draft.flush()
+                os.fsync(draft.fileno())
+                with contextlib.suppress(FileExistsError):
+                    path.hardlink_to(draft.name)
+        return path.read_bytes().strip()

@@ -1,0 +1,151 @@
+"""The one state database, used from the event loop without blocking it."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from core.errors import Refusal
+from core.store.schema import REVISION
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Work = Callable[Concatenate[Connection, P], T]
+
+_THREADS = 4
+
+
+class Database:
+    """Store functions take a connection first; `read` and `write` run one of them as one transaction."""
+
+    def __init__(self, url: str) -> None:
+        self._engine = _connect(url)
+        self._readers = ThreadPoolExecutor(_THREADS, "db-read")
+        # SQLite has one writer at a time, and waiting for its lock is far slower than queueing here.
+        self._writers = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else _THREADS, "db-write")
+        self._listeners: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._migrate()
+
+    async def read(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        def run() -> T:
+            with self.begin(writing=False) as tx:
+                return work(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+
+    async def write(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        topics: set[str] = set()
+
+        def run() -> T:
+            with self.begin() as tx:
+                tx.info["topics"] = topics
+                return work(tx, *args, **kwargs)
+
+        value = await asyncio.get_running_loop().run_in_executor(self._writers, run)
+        for topic in topics:
+            for listener in self._listeners.get(topic, ()):
+                listener.set()
+        return value
+
+    @contextlib.contextmanager
+    def begin(self, *, writing: bool = True) -> Iterator[Connection]:
+        with self._engine.begin() as tx:
+            tx.info["topics"] = set()
+            if tx.dialect.name == "sqlite":
+                tx.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+            yield tx
+
+    @contextlib.contextmanager
+    def listen(self, topic: str) -> Iterator[asyncio.Event]:
+        """An event that is set when this process commits a `notify`. Other processes' changes need polling."""
+        listener = asyncio.Event()
+        self._listeners[topic].add(listener)
+        try:
+            yield listener
+        finally:
+            self._listeners[topic].discard(listener)
+            if not self._listeners[topic]:
+                del self._listeners[topic]
+
+    def close(self) -> None:
+        self._readers.shutdown()
+        self._writers.shutdown()
+        self._engine.dispose()
+
+    def _migrate(self) -> None:
+        with contextlib.suppress(DBAPIError), self.begin(writing=False) as tx:
+            if tx.scalar(text("SELECT version_num FROM alembic_version")) == REVISION:
+                return
+        from core.store.migrations import upgrade  # Alembic is slow to import, and seldom needed
+
+        try:
+            with self.begin() as tx:
+                lock(tx, "migrations")
+                upgrade(tx)
+        except DBAPIError as error:
+            raise Refusal(f"The state database cannot be opened: {str(error.orig).splitlines()[0]}") from None
+
+
+def notify(tx: Connection, topic: str) -> None:
+    tx.info["topics"].add(topic)
+
+
+async def woken(listener: asyncio.Event, seconds: float) -> None:
+    """Wait for a listener, or until it is time to poll."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await listener.wait()
+    listener.clear()
+
+
+def lock(tx: Connection, name: str) -> None:
+    """Hold a named lock until the transaction ends. On SQLite, a writer already holds the only one."""
+    if tx.dialect.name == "postgresql":
+        tx.execute(text("SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))"), {"name": name})
+
+
+def insert_new(tx: Connection, table: Table, **values: Any) -> bool:
+    """Insert a row unless one with the same key exists, and say which it was."""
+    return tx.execute(_insert(tx, table).on_conflict_do_nothing().returning(*table.primary_key), values).first() is not None
+
+
+def upsert(tx: Connection, table: Table, **values: Any) -> None:
+    tx.execute(_insert(tx, table).values(values).on_conflict_do_update(index_elements=table.primary_key, set_=values))
+
+
+def _insert(tx: Connection, table: Table) -> Any:
+    return import_module(f"sqlalchemy.dialects.{tx.dialect.name}").insert(table)
+
+
+def _connect(address: str) -> Engine:
+    try:
+        url = make_url(address.replace("postgres://", "postgresql://", 1))
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("sqlite", "postgresql"):
+        raise Refusal("SAYSO_DATABASE_URL must be a sqlite:/// or postgresql:// address.")
+    if url.get_backend_name() == "postgresql":
+        try:
+            return create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                pool_size=2 * _THREADS,
+                pool_pre_ping=True,
+                hide_parameters=True,
+                connect_args={"connect_timeout": 10},
+            )
+        except ImportError:
+            raise Refusal("PostgreSQL needs its driver: install Sayso with the [postgres] extra.") from None
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 30, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+
+    return engine

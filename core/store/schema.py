@@ -1,0 +1,185 @@
+"""Every table of the state database. A change here needs a migration, and a new REVISION."""
+
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, MetaData, Table, Text, text
+
+from core.store.columns import Moment, Serial, Words
+
+REVISION = "0001"
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+
+
+def _part_of(name: str, parent: str, *, nullable: bool = False) -> Column[str]:
+    return Column(name, Text, ForeignKey(f"{parent}.id", ondelete="CASCADE"), nullable=nullable, index=True)
+
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("key", Words, nullable=False, unique=True),
+    Column("lane", Words),
+    Column("payload", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("due_at", Moment, nullable=False),
+    Column("finished_at", Moment),
+    Column("error", Words),
+    _partial("ix_jobs_open", "kind", "id", where="finished_at IS NULL"),
+    _partial("ix_jobs_open_lane", "lane", "id", where="finished_at IS NULL"),
+)
+
+workspace = Table(
+    "workspace",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("revision", Integer, nullable=False),
+    Column("rules", Text, nullable=False),
+    Column("applied", Text, nullable=False),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("email", Words, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("groups", Text, nullable=False),
+    Column("attributes", Text, nullable=False),
+    Column("active", Boolean, nullable=False),
+    Column("removed_at", Moment),
+    _partial("ix_accounts_email", "email", where="removed_at IS NULL", unique=True),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("platform", Text, nullable=False),
+    Column("tenant", Text, nullable=False),
+    Column("user_id", Text, nullable=False),
+    _part_of("account_id", "accounts"),
+    Column("linked_at", Moment, nullable=False),
+    Column("unlinked_at", Moment),
+    _partial("ix_links_identity", "platform", "tenant", "user_id", where="unlinked_at IS NULL", unique=True),
+)
+
+link_codes = Table(
+    "link_codes",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    Column("expires_at", Moment, nullable=False),
+)
+
+held_messages = Table(
+    "held_messages",
+    metadata,
+    Column("sender", Text, primary_key=True),
+    Column("message", Text, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+tables = Table(
+    "tables",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("source", Words, nullable=False),
+    Column("name", Words, nullable=False),
+    Column("file", Text, ForeignKey("versions.file"), nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("file", Text, primary_key=True),
+    Column("columns", Text, nullable=False),
+    Column("row_count", BigInteger, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("loaded_at", Moment, nullable=False),
+    Column("keep_until", Moment),
+)
+
+missions = Table(
+    "missions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    Column("title", Words, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+)
+
+threads = Table(
+    "threads",
+    metadata,
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("thread", Words, primary_key=True),
+    _part_of("mission_id", "missions"),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("mission_id", "missions"),
+    Column("message_key", Words, unique=True),
+    Column("text", Words, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("transcript", Text, nullable=False),
+    Column("footprint", Text, nullable=False),
+    Column("model_calls", Integer, nullable=False),
+    Column("result_id", Text),
+    Column("progress_id", Text),
+    Column("stop_asked", Boolean, nullable=False),
+    Column("started_at", Moment, nullable=False),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    _part_of("turn_id", "turns", nullable=True),
+    Column("about", Text, nullable=False),
+    Column("rows", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+)
+
+buttons = Table(
+    "buttons",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    _part_of("mission_id", "missions", nullable=True),
+    Column("button", Text, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("at", Moment, nullable=False, index=True),
+    Column("account_id", Text, index=True),
+    Column("who", Words, nullable=False),
+    Column("origin", Words, nullable=False),
+    Column("by_agent", Boolean, nullable=False),
+    Column("turn_id", Text, index=True),
+    Column("action", Words, nullable=False),
+    Column("arguments", Text, nullable=False),
+    Column("sql", Words),
+    Column("footprint", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("detail", Words, nullable=False),
+)
