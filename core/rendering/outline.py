@@ -1,0 +1,108 @@
+"""A result seen as measures and the keys that break them down. Charts, sentences and previews all start here."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from core.data.rows import Rows
+from core.rendering import column_names
+from core.rendering.fields import Field
+from core.rendering.formats import exact
+from core.semantic.answer_shape import AnswerShape
+
+_MOST_COLUMNS_OF_A_SUMMARY = 6
+_SCALES_APART = 12
+
+
+class Outline:
+    def __init__(self, rows: Rows, shape: AnswerShape) -> None:
+        self.rows, self.shape, self.size = rows, shape, len(rows.rows)
+        seen: Counter[str] = Counter()
+        self.fields: list[Field] = []
+        for index, column in enumerate(rows.columns):
+            seen[column.name] += 1
+            name = column.name if seen[column.name] == 1 else f"{column.name} {seen[column.name]}"
+            self.fields.append(Field(name, column, [row[index] for row in rows.rows], shape))
+
+    @property
+    def is_metric(self) -> bool:
+        return bool(self.shape.measures)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every group is known to be here. Free SQL may have a LIMIT, so it never is."""
+        return self.is_metric and self.shape.top is None and not self.rows.truncated
+
+    @cached_property
+    def measures(self) -> list[Field]:
+        return [field for field in self.fields if field.role == "measure"]
+
+    @cached_property
+    def labels(self) -> list[Field]:
+        return [field for field in self.fields if field.role != "measure"]
+
+    @cached_property
+    def keys(self) -> list[Field]:
+        """The labels that tell rows apart, without a constant, or an id or a rank that stands beside a name."""
+        varying = [field for field in self.labels if len(field.distinct) > 1] or self.labels
+        names = [field for field in varying if field.role != "code" and "rank" not in column_names.words(field.name)]
+        return names if names and self.tells_apart(names) else varying
+
+    @cached_property
+    def lead(self) -> Field | None:
+        """The measure that the answer is about: the first, unless free SQL is sorted by another."""
+        filled = [field for field in self.measures if field.known]
+        if not self.is_metric and self.size > 2 and not any(key.role == "time" for key in self.keys):
+            filled.sort(key=lambda field: field.direction is None)
+        return filled[0] if filled else None
+
+    @cached_property
+    def is_summary(self) -> bool:
+        """Whether it gives figures by group, as against a list of records."""
+        if self.lead is None or not self.keys or not self.tells_apart(self.keys):
+            return False
+        if self.is_metric:
+            return True
+        if len(self.fields) > _MOST_COLUMNS_OF_A_SUMMARY or column_names.names_a_coordinate(self.lead.name):
+            return False
+        has_ids = any(field.role == "code" and len(field.distinct) == self.size for field in self.labels)
+        is_crossed = len(self.keys) <= 2 and not any(self.tells_apart([key]) for key in self.keys)
+        return self.lead.direction is not None or (not has_ids and (len(self.keys) == 1 or is_crossed))
+
+    def tells_apart(self, fields: Sequence[Field]) -> bool:
+        if len(fields) == 1:
+            return len(fields[0].distinct) == self.size
+        return self.size == 1 or len(set(zip(*(field.cells for field in fields), strict=True))) == self.size
+
+    def runs_in_order(self, key: Field) -> bool:
+        """Whether a key is to be read in its own order. The months of "top 3 months" are a ranking instead."""
+        if not key.is_sequence:
+            return False
+        if self.lead is None or key.role == "measure" or not self.tells_apart([key]):
+            return True
+        if self.is_metric and key.role != "category":
+            return self.shape.top is None
+        return self.lead.direction is None or key.direction is not None
+
+    @property
+    def lowest_first(self) -> bool:
+        if self.is_metric:
+            return self.shape.ascending
+        return self.size > 2 and self.lead is not None and self.lead.direction == "rising"
+
+    def total(self, field: Field) -> Decimal | None:
+        """A measure over all groups, where a query worked that out or the rows are known to add up to it."""
+        measure = self.shape.measures.get(field.column.name)
+        if measure and measure.total is not None:
+            return exact(measure.total)
+        if field.additive and self.is_whole and field.known:
+            return sum((exact(cell) for cell in field.cells if cell is not None), Decimal(0))
+        return None
+
+
+def share_a_scale(measures: Sequence[Field]) -> bool:
+    """Whether measures can be read off one axis: the same unit, and none so small that it would lie flat."""
+    sizes = [field.largest for field in measures if field.largest]
+    units = {field.style.format for field in measures}
+    return len(units) == 1 and (not sizes or max(sizes) <= _SCALES_APART * min(sizes))
