@@ -1,0 +1,7 @@
+"""The one reader of files: CSV, TSV, Parquet, JSON and JSON Lines. Importing it does not import DuckDB."""
+
+from core.data.files.listing import list_files
+from core.data.files.options import ReadOptions
+from core.data.files.reading import Loaded, read_file
+
+__all__ = ["Loaded", "ReadOptions", "list_files", "read_file"]

@@ -1,0 +1,124 @@
+"""From a person's file to a table version's DuckDB file."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from core.data.encoding import column_of
+from core.data.files.cells import literal_path, one_row
+from core.data.files.delimited import stage_delimited
+from core.data.files.inference import infer
+from core.data.files.listing import format_of
+from core.data.files.options import ReadOptions
+from core.data.files.records import stage_records
+from core.data.files.text import copy_as_utf8
+from core.data.files.totals import infer_without_total
+from core.data.rows import Column
+from core.data.table import STORED_AS, quote_name, quote_text
+from core.errors import Refusal
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_MEMORY_LIMIT = "768MB"
+_MOST_THREADS = 4
+# Small blocks keep a small table's file small, but they double the size of a large one.
+_SMALL_TABLE_BYTES = 2_000_000
+_SMALL_BLOCK, _LARGE_BLOCK = 16_384, 262_144
+
+
+@dataclass(frozen=True)
+class Loaded:
+    columns: tuple[Column, ...]
+    row_count: int
+    notes: tuple[str, ...]
+    """What was skipped, and how numbers and dates were read when not plain. A note may quote the file."""
+
+
+def read_file(path: Path, target: Path, options: ReadOptions) -> Loaded:
+    """Write the table in `path` to a new DuckDB file. `target` appears whole and synced, or not at all."""
+    import duckdb
+
+    size = _size_of(path)
+    with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
+        scratch = Path(folder).absolute()
+        written = scratch / "table.duckdb"
+        settings: dict[str, str | bool | int | float | list[str]] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": _MEMORY_LIMIT,
+            "threads": min(os.cpu_count() or 1, _MOST_THREADS),
+            "temp_directory": str(scratch / "spill"),
+        }
+        try:
+            with duckdb.connect(config=settings) as db:
+                db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+                block = _SMALL_BLOCK if size < _SMALL_TABLE_BYTES else _LARGE_BLOCK
+                db.execute(f"ATTACH {quote_text(str(written))} AS version (BLOCK_SIZE {block})")
+                loaded = _load(db, path, scratch, options)
+                db.execute("CHECKPOINT version")
+        except duckdb.OutOfMemoryException:
+            raise Refusal(f"{path.name} needs more memory to read than is allowed. Split it up.") from None
+        _sync(written)
+        written.rename(target)
+    _sync(target.parent)
+    return loaded
+
+
+def _size_of(path: Path) -> int:
+    try:
+        with path.open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
+    except OSError as error:
+        raise Refusal(f"I cannot open {path.name}: {error.strerror}.") from None
+    if not size:
+        raise Refusal(f"{path.name} is empty. Export it again.")
+    return size
+
+
+def _load(db: DuckDBPyConnection, path: Path, scratch: Path, options: ReadOptions) -> Loaded:
+    # DuckDB only ever sees this name, as it would read patterns, compression and partitions into the person's.
+    copy = scratch / "input"
+    table = f"version.{STORED_AS}"
+    notes: tuple[str, ...] = ()
+    match format_of(path):
+        case "excel":
+            raise Refusal(f"{path.name} is an Excel workbook, which I cannot read yet. Save each sheet as CSV.")
+        case "parquet":
+            copy.symlink_to(path.absolute())
+            _copy_parquet(db, copy, path.name, table)
+        case text_format:
+            notes = copy_as_utf8(path, copy, options.encoding)
+            stage, read = (stage_records, infer) if text_format == "json" else (stage_delimited, infer_without_total)
+            cells = stage(db, copy, path.name)
+            typed = read(db, cells, options)
+            notes += cells.notes + typed.notes
+            values = ", ".join(f"{reading.sql} AS {quote_name(field.name)}" for field, reading in typed.columns)
+            db.execute(f"CREATE TABLE {table} AS SELECT {values} FROM {typed.rows}")
+    columns = tuple(column_of(name, kind) for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
+    return Loaded(columns, one_row(db, f"SELECT count(*) FROM {table}")[0], notes)
+
+
+def _copy_parquet(db: DuckDBPyConnection, file: Path, name: str, table: str) -> None:
+    import duckdb
+
+    try:
+        db.execute(f"CREATE TABLE {table} AS FROM read_parquet({literal_path(file)}, hive_partitioning = false)")
+    except duckdb.OutOfMemoryException:
+        raise
+    except (duckdb.Error, UnicodeDecodeError) as error:
+        cause = str(error).splitlines()[0].replace(str(file), name)
+        raise Refusal(f"I cannot read {name} as Parquet ({cause}). Export it again.") from None
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
