@@ -15,7 +15,7 @@ from core.semantic.answer_shape import AnswerShape, ChartType
 _MOST_ALTERNATIVES = 12
 _MOST_UNRANKED_BARS = 40
 _FEWEST_DOTS = 8
-_TYPE_NAMES: dict[ChartType, str] = {
+TYPE_NAMES: dict[ChartType, str] = {
     "bar": "Bar chart",
     "horizontal_bar": "Horizontal bars",
     "grouped_bar": "Grouped bars",
@@ -64,7 +64,7 @@ def alternatives(rows: Rows, shape: AnswerShape, chart: Chart | None) -> tuple[t
         with contextlib.suppress(Refusal):
             choice = complete(outline, wanted)
             if chart is None or choice != current:
-                offered.setdefault(_described(choice), one_line(label or _TYPE_NAMES[choice.type], 70))
+                offered.setdefault(_described(choice), one_line(label or TYPE_NAMES[choice.type], 70))
     return tuple((label, other) for other, label in offered.items())[:_MOST_ALTERNATIVES]
 
 
@@ -114,8 +114,10 @@ def _worth_a_picture(outline: Outline) -> bool:
         return False
     if len(outline.keys) == 2:
         return not any(outline.tells_apart([key]) for key in outline.keys)
+    (key,) = outline.keys
     is_ranked = outline.is_metric or outline.lead.direction is not None
-    return is_ranked or outline.size <= _MOST_UNRANKED_BARS or outline.keys[0].role in ("time", "step")
+    is_series = key.is_sequence and (key.role != "category" or key.direction is not None)
+    return is_ranked or is_series or outline.size <= _MOST_UNRANKED_BARS
 
 
 def _is_a_cloud(outline: Outline, x: Field | None) -> bool:

@@ -178,10 +178,10 @@ class Comparison:
         return listed(names)
 
     def _name(self, row: int) -> str:
-        return row_name(self._outline.keys, row)
+        return _row_name(self._outline.keys, row)
 
 
-def row_name(keys: Sequence[Field], row: int) -> str:
+def _row_name(keys: Sequence[Field], row: int) -> str:
     """ "France", "customer id 6", "France in March 2023"."""
     names = []
     times = [key for key in keys if key.role == "time" and key.cells[row] is not None][:1]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from core.data.rows import Rows
+from core.data.rows import Cell, Rows
 from core.rendering import column_names
 from core.rendering.fields import Field
 from core.rendering.formats import exact
@@ -99,6 +99,19 @@ class Outline:
         if field.additive and self.is_whole and field.known:
             return sum((exact(cell) for cell in field.cells if cell is not None), Decimal(0))
         return None
+
+    def rolled_up(self) -> "Outline":
+        """Revenue by country and month as revenue by country, where adding up is known to be right."""
+        lead = self.lead
+        key = next((key for key in self.keys if key.role != "time"), None)
+        if not (len(self.keys) > 1 and key and lead and lead.additive and self.is_whole):
+            return self
+        sums: dict[Cell, Decimal] = {}
+        for cell, amount in zip(key.cells, lead.cells, strict=True):
+            if amount is not None:
+                sums[cell] = sums.get(cell, 0) + exact(amount)
+        rows = tuple((cell, str(sums[cell]) if cell in sums else None) for cell in key.distinct)
+        return Outline(Rows((key.column, lead.column), rows, len(rows)), self.shape)
 
 
 def share_a_scale(measures: Sequence[Field]) -> bool:

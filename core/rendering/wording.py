@@ -25,7 +25,7 @@ def headline(rows: Rows, shape: AnswerShape, limited: bool = False) -> str:
     if rows.truncated:
         overall = _overall(outline)
         found = f"{overall}{scope}, over" if overall else "Found"
-        kept = f"only the first {counted(outline.size, 'row')} {'was' if outline.size == 1 else 'were'} kept"
+        kept = "only the first was kept" if outline.size == 1 else f"only the first {outline.size:,} were kept"
         return f"{found} {counted(rows.row_count, 'row')}{'' if overall else scope}; {kept}."
     if outline.size == 1 and shape.top is None:
         return f"{_one_row(outline, scope)}."
@@ -39,7 +39,7 @@ def findings(rows: Rows, shape: AnswerShape) -> tuple[str, ...]:
     outline = Outline(rows, shape)
     if rows.truncated or not outline.is_summary:
         return ()
-    comparison = Comparison(outline)
+    comparison = Comparison(outline.rolled_up())
     caveats = [caveat for caveat in (comparison.partial_periods(), comparison.missing_values()) if caveat]
     if comparison.is_over_time:
         found = [comparison.extreme(highest=True), comparison.latest_change(), comparison.extreme(highest=False)]
@@ -90,7 +90,7 @@ def _one_row(outline: Outline, scope: str) -> str:
 
 
 def _summary(outline: Outline, scope: str) -> str:
-    comparison = Comparison(outline)
+    comparison = Comparison(outline.rolled_up())
     overall = _overall(outline) if outline.shape.top is None else ""
     if comparison.is_over_time:
         if overall:

@@ -1,0 +1,136 @@
+"""Marks at pixel positions, and their PNG. Painting on Agg directly skips the figures and axes that cost the time."""
+
+import io
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from core.rendering.drawing.lettering import Font
+from core.rendering.drawing.theme import HEIGHT, INK, LABEL, WIDTH
+
+Floats = NDArray[np.float64]
+Align = Literal["left", "centre", "right"]
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def overlaps(self, other: "Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    box: Box
+    font: Font
+    colour: str
+
+    @classmethod
+    def at(cls, text: str, x: float, y: float, font: Font = LABEL, colour: str = INK, align: Align = "left") -> "Text":
+        """`y` is the middle of a capital letter."""
+        ink = font.ink(text)
+        left = round(x - ink.mask.width * {"left": 0, "centre": 0.5, "right": 1}[align])
+        top = round(y + font.size * 0.35) - ink.rise - 1
+        return cls(text, Box(left, top, left + ink.mask.width, top + ink.mask.height), font, colour)
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: Literal["bars", "area", "line", "dashes", "dots"]
+    points: Floats
+    """Rows of x and y; for bars, of left, top, right and bottom. A NaN breaks a line."""
+    colour: str
+    size: float = 0
+    """A line's width, or a dot's radius."""
+    opacity: float = 1
+
+
+@dataclass
+class Canvas:
+    height: int = HEIGHT
+    shapes: list[Shape] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
+
+    def write(
+        self, text: str, x: float, y: float, font: Font = LABEL, colour: str = INK, align: Align = "left"
+    ) -> None:
+        self.texts.append(Text.at(text, x, y, font, colour, align))
+
+    def write_if_clear(self, text: Text, within: Box) -> bool:
+        left, top, right, bottom = text.box
+        inside = within.left <= left and right <= within.right and within.top <= top and bottom <= within.bottom
+        padded = Box(left - 4, top - 1, right + 4, bottom + 1)
+        if is_clear := inside and not any(padded.overlaps(other.box) for other in self.texts):
+            self.texts.append(text)
+        return is_clear
+
+    def bars(self, boxes: ArrayLike, colour: str) -> None:
+        self.shapes.append(Shape("bars", np.asarray(boxes, float).reshape(-1, 4), colour))
+
+    def area(self, x: ArrayLike, y: ArrayLike, colour: str, opacity: float = 1) -> None:
+        self.shapes.append(Shape("area", np.column_stack((x, y)), colour, opacity=opacity))
+
+    def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float, dashed: bool = False) -> None:
+        self.shapes.append(Shape("dashes" if dashed else "line", np.column_stack((x, y)), colour, width))
+
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, radius: float, opacity: float = 1) -> None:
+        self.shapes.append(Shape("dots", np.column_stack((x, y)), colour, radius, opacity))
+
+    def png(self) -> bytes:
+        renderer: Any = RendererAgg(WIDTH, self.height, 72)  # type: ignore[no-untyped-call]
+        np.asarray(renderer.buffer_rgba()).fill(255)
+        for shape in self.shapes:
+            if len(shape.points):
+                _paint(renderer, shape, Affine2D().scale(1, -1).translate(0, self.height))
+        image = Image.frombytes("RGB", (WIDTH, self.height), renderer.buffer_rgba(), "raw", "RGBX")
+        for text in self.texts:
+            image.paste(text.colour, (int(text.box.left), int(text.box.top)), text.font.ink(text.text).mask)
+        png = io.BytesIO()
+        image.save(png, "PNG", compress_level=2)
+        return png.getvalue()
+
+
+def _paint(renderer: RendererBase, shape: Shape, downwards: Affine2D) -> None:
+    pen = renderer.new_gc()
+    pen.set_linewidth(0)
+    pen.set_snap(False)
+    colour = to_rgba(shape.colour, shape.opacity)
+    match shape.kind:
+        case "bars":
+            corners = shape.points.round()[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
+            renderer.draw_path(pen, Path.make_compound_path_from_polys(corners), downwards, colour)
+        case "area":
+            renderer.draw_path(pen, Path(shape.points), downwards, colour)
+        case "dots":
+            dot = Affine2D().scale(shape.size)
+            renderer.draw_markers(pen, Path.unit_circle(), dot, Path(shape.points), downwards, colour)
+        case "line" | "dashes":
+            pen.set_foreground(colour)
+            pen.set_linewidth(shape.size)
+            pen.set_joinstyle("round")
+            pen.set_capstyle("round")
+            if shape.kind == "dashes":
+                pen.set_dashes(0, [shape.size * 1.2, shape.size * 2.2])
+            renderer.draw_path(pen, Path(shape.points), downwards)
