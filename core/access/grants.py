@@ -15,6 +15,8 @@ class RowFilter:
     """The attributes it names."""
     consults: tuple[tuple[str, str], ...] = ()
     """The tables its subqueries read, as (name as written, table id)."""
+    columns: tuple[tuple[str, str], ...] | None = None
+    """The columns its names could mean when it was checked, as (table id, lower-case name)."""
 
 
 @dataclass(frozen=True)

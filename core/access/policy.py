@@ -1,6 +1,6 @@
 """What one reader's grants come to, and what a query read under them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from core.access.grants import Grant, Mask, RowFilter
@@ -15,6 +15,9 @@ class Rule:
     values: tuple[tuple[str, tuple[AttributeValue, ...]], ...] = ()
     """The reader's values for each attribute that `rows` names. With none for one of them, no row is admitted."""
     masks: tuple[tuple[str, Mask], ...] = ()
+
+    def mask_on(self, column: str) -> Mask | None:
+        return next((mask for name, mask in self.masks if name.lower() == column.lower()), None)
 
 
 WHOLE = (Rule(),)
@@ -38,10 +41,19 @@ Footprint = frozenset[Read]
 def policy_of(account: Account, grants: Iterable[Grant], table_ids: Iterable[str]) -> Policy:
     if account.role == "admin":
         return dict.fromkeys(table_ids, WHOLE)
+    groups = {EVERYONE, *account.groups}
+    return _add_up((g for g in grants if g.account_id == account.id or g.group in groups), account.attributes)
+
+
+def policy_of_group(group: str, grants: Iterable[Grant]) -> Policy:
+    """What any member is sure to have. Attributes differ from person to person, so none are assumed."""
+    return _add_up((grant for grant in grants if grant.group in (group, EVERYONE)), {})
+
+
+def _add_up(grants: Iterable[Grant], attributes: Mapping[str, tuple[AttributeValue, ...]]) -> Policy:
     policy: Policy = {}
     for grant in grants:
-        if grant.account_id == account.id or grant.group == EVERYONE or grant.group in account.groups:
-            names = grant.rows.attributes if grant.rows else ()
-            rule = Rule(grant.rows, tuple((name, account.attributes.get(name, ())) for name in names), grant.masks)
-            policy[grant.table_id] = (*policy.get(grant.table_id, ()), rule)
+        names = grant.rows.attributes if grant.rows else ()
+        rule = Rule(grant.rows, tuple((name, attributes.get(name, ())) for name in names), grant.masks)
+        policy[grant.table_id] = (*policy.get(grant.table_id, ()), rule)
     return {table_id: WHOLE if Rule() in rules else tuple(dict.fromkeys(rules)) for table_id, rules in policy.items()}

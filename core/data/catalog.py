@@ -1,14 +1,19 @@
 """The tables that one reader can see, under the names they go by for that reader."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from core.access.grants import Mask
 from core.access.policy import Policy, Rule
+from core.data.masks import columns_seen
+from core.data.rows import Column
 from core.data.table import Table, quote_name
 from core.errors import Refusal
+
+RESERVED_SCHEMAS = frozenset({"information_schema", "memory", "pg_catalog", "system", "temp"})
+"""DuckDB's own names. The table of a source so named is qualified inside one pair of quotes: `"temp.orders"`."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class VisibleTable:
 
     @property
     def sql_name(self) -> str:
+        if self.table.source.lower() in RESERVED_SCHEMAS:
+            return quote_name(self.name)
         name = quote_name(self.table.name)
         return f"{quote_name(self.table.source)}.{name}" if self.qualified else name
 
@@ -37,6 +44,11 @@ class VisibleTable:
         open_rules = [dict(rule.masks) for rule in self.rules if not rule.rows]
         masks = {column: mask for rule in self.rules for column, mask in rule.masks}
         return {column: mask for column, mask in masks.items() if all(column in rule for rule in open_rules)}
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """With the types that the reader's queries meet: a partial or hashed column is text."""
+        return columns_seen(self.table.columns, self.rules)
 
 
 class Catalog:
@@ -57,10 +69,48 @@ class Catalog:
 
     def find(self, name: str) -> VisibleTable:
         """The table called `table` or `source.table`, in any letter case. A hidden one reads as missing."""
-        match self._by_name.get(name.lower(), []):
-            case [visible]:
-                return visible
+        return _only(name, self._by_name.get(name.lower(), []))
+
+    def resolve(self, path: Sequence[str]) -> VisibleTable:
+        """The table that a name in SQL means, given in its parts. `main` stands for any source, unless one has it."""
+        written, name = ".".join(path), path[-1].lower()
+        candidates = self._by_name.get(name, [])
+        match [part.lower() for part in path[:-1]]:
             case []:
-                raise Refusal(f"There is no table named {name}.")
-            case several:
-                raise Refusal(f"{name} could be {' or '.join(visible.name for visible in several)}. Say which.")
+                return _only(written, [each for each in candidates if each.table.name.lower() == name] or candidates)
+            case [source]:
+                named = [each for each in candidates if each.table.name.lower() == name]
+                in_source = [each for each in named if each.table.source.lower() == source]
+                return _only(written, in_source or (named if source == "main" else []))
+            case _:
+                return _only(written, [])
+
+    def behind(self, visible: VisibleTable) -> list[Table]:
+        """The table itself and those that its row filters consult, which may be hidden."""
+        ids = [id_ for rule in visible.rules if rule.rows for _, id_ in rule.rows.consults]
+        return [visible.table, *(self.all_tables[id_] for id_ in ids if id_ in self.all_tables)]
+
+    def narrowed_to(self, sql: str) -> "Catalog":
+        """Only the tables whose names occur in this text. It resolves the SQL alike, and is cheap to send."""
+        text = _unquoted(sql)
+        named = [visible for name, visible in self._spellings if name in text]
+        tables = {table.id: table for visible in named for table in self.behind(visible)}
+        return Catalog(tables, {visible.table.id: visible.rules for visible in named})
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, VisibleTable]]:
+        return [(_unquoted(visible.table.name), visible) for visible in self.visible.values()]
+
+
+def _unquoted(text: str) -> str:
+    return text.casefold().replace('"', "").replace("'", "")
+
+
+def _only(name: str, matches: Sequence[VisibleTable]) -> VisibleTable:
+    match matches:
+        case [visible]:
+            return visible
+        case []:
+            raise Refusal(f"There is no table named {name}.")
+        case several:
+            raise Refusal(f"{name} could be {' or '.join(visible.name for visible in several)}. Say which.")
