@@ -73,13 +73,15 @@ class NumberStyle:
         shown = abs(self._scaled(value))
         if largest >= 10_000 and shown >= 1000:
             return self._marked(value, _abbreviated(_rounded(shown, 2 - shown.adjusted())))
-        if largest >= 1000 and shown >= 10:
+        if largest >= 1000 and (shown >= 10 or not shown):
             return self._marked(value, f"{_rounded(shown, 0):,f}")
         return self.full(value)
 
     def tick(self, number: float) -> str:
         """For a round number on an axis, with every digit it has: 1.25M."""
         value = exact(number)
+        if self.format == "currency" and _places(value) == 1:
+            return self.full(value)
         return self._marked(value, _abbreviated(abs(self._scaled(value))))
 
     def _scaled(self, value: Decimal) -> Decimal:
@@ -91,7 +93,7 @@ class NumberStyle:
 
 
 def percentage(fraction: Decimal) -> str:
-    return NumberStyle("percent").full(fraction).replace(".0%", "%")
+    return re.sub(r"\.0+%|(\.\d*?)0+%", r"\1%", NumberStyle("percent").full(fraction))
 
 
 def _places(value: Decimal) -> int:

@@ -56,7 +56,7 @@ def draw_axes(
     else:
         ticks = name_ticks(plot.names, x, in_order=len(plot) > 10)
     bottom = body.bottom - 10 - 27 * max((len(tick.lines) for tick in ticks), default=0)
-    write_ticks(canvas, ticks, x, bottom, marked=plot.places is not None)
+    write_ticks(canvas, ticks, x, bottom, marked=plot.places is not None or len(ticks) < len(plot))
 
     scales, height = [], (bottom - body.top + 24) / len(panels)
     for index, (panel, grid, (low, high)) in enumerate(zip(panels, grids, extents, strict=True)):
@@ -64,7 +64,7 @@ def draw_axes(
         floor = top + height - 24
         if len(panels) > 1:
             canvas.write(panel[0].name, body.left, top + 12, STRONG, as_lettering(panel[0].colour))
-            top += 24
+            top += 24 if gridded else 34
         if gridded:
             scale = Scale(grid[0], grid[-1], floor, top + _HEADROOM)
             draw_grid(canvas, grid, panel[0].measure, scale, left, body.right - right)

@@ -13,6 +13,7 @@ from core.rendering.drawing.theme import (
     MUTED,
     NEGATIVE,
     OTHER,
+    PAPER,
     SMALL,
     STRONG,
     as_lettering,
@@ -47,7 +48,7 @@ def draw_upright_bars(frame: Frame, plot: Plot) -> None:
             at = int(np.nanargmax(panel[0].values))
             peak = float(panel[0].values[at])
             label = Text.at(panel[0].label(peak), axes.x[at], scale(peak) - 16, STRONG, INK, "centre")
-            frame.canvas.write_if_clear(label, axes.body._replace(right=axes.body.right + 36))
+            frame.canvas.write_if_clear(label, axes.body._replace(right=axes.body.right + 36), PAPER)
 
 
 def draw_flat_bars(frame: Frame, plot: Plot) -> None:
@@ -118,7 +119,10 @@ def _end_labels(plot: Plot, panel: list[Series]) -> list[tuple[int, int, float, 
     if plot.is_stacked:
         ends, totals = np.array([end for _, end in _spans(plot, panel)]), sum_of(panel)
         tips = np.where(totals < 0, np.nanmin(ends, axis=0, initial=0), np.nanmax(ends, axis=0, initial=0))
-        return [(0, at, float(tips[at]), panel[0].label(totals[at])) for at in range(len(plot))]
+        is_net = (ends < 0).any(axis=0) & (ends > 0).any(axis=0)
+        return [
+            (0, at, float(tips[at]), "net " * int(is_net[at]) + panel[0].label(totals[at])) for at in range(len(plot))
+        ]
     return [
         (lane, at, float(np.nan_to_num(value)), plot.label(series, at))
         for lane, series in enumerate(panel)

@@ -78,12 +78,15 @@ class Canvas:
     ) -> None:
         self.texts.append(Text.at(text, x, y, font, colour, align))
 
-    def write_if_clear(self, text: Text, within: Box) -> bool:
+    def write_if_clear(self, text: Text, within: Box, backing: str | None = None) -> bool:
+        """Unless it would cross other text or the edge of `within`. A backing colour hides gridlines behind it."""
         left, top, right, bottom = text.box
         inside = within.left <= left and right <= within.right and within.top <= top and bottom <= within.bottom
         padded = Box(left - 4, top - 1, right + 4, bottom + 1)
         if is_clear := inside and not any(padded.overlaps(other.box) for other in self.texts):
             self.texts.append(text)
+            if backing:
+                self.bars(padded, backing)
         return is_clear
 
     def bars(self, boxes: ArrayLike, colour: str) -> None:

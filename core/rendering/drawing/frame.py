@@ -18,11 +18,11 @@ class Frame:
         self.footnotes: list[str] = []
         self._y: float = MARGIN - 10
         font = TITLE if TITLE.width(title) <= ROOM else Font(32, bold=True)
-        self._paragraph(font.wrapped(title, ROOM, 2), font, INK)
+        self._paragraph(font.wrapped(title, ROOM, 2, is_prose=True), font, INK)
         together = " · ".join(filter(None, (subtitle, note)))
         for text in [together] if SUBTITLE.width(together) <= ROOM else [subtitle, note]:
             if text:
-                self._paragraph(SUBTITLE.wrapped(text, ROOM, 3), SUBTITLE, MUTED)
+                self._paragraph(SUBTITLE.wrapped(text, ROOM, 3, is_prose=True), SUBTITLE, MUTED)
         self._y += 12
 
     def legend(self, entries: Iterable[tuple[str, str]]) -> None:
@@ -38,7 +38,7 @@ class Frame:
 
     def body(self, height: float | None = None, at_least: float = _LEAST_BODY) -> Box:
         """The room for the chart itself, which by default is what is left. This writes the footnotes."""
-        lines = NOTE.wrapped(" ".join(self.footnotes), ROOM, 5) if self.footnotes else []
+        lines = NOTE.wrapped(" ".join(self.footnotes), ROOM, 5, is_prose=True) if self.footnotes else []
         top, below = self._y + 12, len(lines) * NOTE.line_height + 14 * bool(lines) + MARGIN - 14
         bottom = top + (height or max(HEIGHT - top - below, at_least))
         self._y = bottom + 14

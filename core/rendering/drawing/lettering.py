@@ -40,17 +40,17 @@ class Font:
     def width(self, text: str) -> int:
         return self.ink(text).mask.width
 
-    def fitted(self, text: str, room: float) -> str:
-        """Cut in the middle if need be, because long names often differ only at their end."""
+    def fitted(self, text: str, room: float, is_prose: bool = False) -> str:
+        """A name is cut in the middle if need be, because long names often differ only at their end."""
         kept = len(text)
         shown = text
         while kept and (width := self.width(shown)) > room:
             kept = min(kept - 1, int(kept * room / width))
-            tail = kept // 3
+            tail = 0 if is_prose or text.endswith("…") else kept // 3
             shown = f"{text[: kept - tail].rstrip()}…{text[len(text) - tail :].lstrip()}"
         return shown
 
-    def wrapped(self, text: str, room: float, most_lines: int) -> list[str]:
+    def wrapped(self, text: str, room: float, most_lines: int, is_prose: bool = False) -> list[str]:
         lines: list[str] = []
         while len(lines) < most_lines - 1 and (width := self.width(text)) > room:
             end = max(1, int(len(text) * room / width))
@@ -59,7 +59,7 @@ class Font:
             end = space if (space := text.rfind(" ", 0, end + 1)) > 0 else end
             lines.append(text[:end])
             text = text[end:].lstrip()
-        return [*lines, self.fitted(text, room)]
+        return [*lines, self.fitted(text, room, is_prose)]
 
 
 @cache

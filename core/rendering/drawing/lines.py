@@ -18,7 +18,7 @@ def draw_lines(frame: Frame, plot: Plot) -> None:
     canvas = frame.canvas
     levels = [_levels(plot, panel) for panel in plot.panels]
     if not plot.is_stacked and any(_gaps(plot, series.values).any() for series in plot.series):
-        frame.footnotes.append("Thin dotted lines cross gaps in the data.")
+        frame.footnotes.append("Dotted lines cross gaps in the data.")
     ends = [[_end_label(plot, series) for series in panel] for panel in plot.panels]
     right = max(STRONG.width(label) for labels in ends for label in labels) + 22
     axes = draw_axes(frame, plot, [_extent(plot, values) for values in levels], right=right)
@@ -72,7 +72,7 @@ def _stroke(canvas: Canvas, plot: Plot, x: Floats, y: Floats, colour: str) -> No
     runs = zip(np.split(x, breaks), np.split(y, breaks), strict=True)
     solid = np.concatenate([part for run in runs for part in (_thinned(*run), [[np.nan, np.nan]])])
     canvas.line(solid[:, 0], solid[:, 1], colour, width)
-    for steps, size in ((gaps, 1.5), (unsure, width)):
+    for steps, size in ((gaps, 2), (unsure, width)):
         pairs = np.add.outer(np.flatnonzero(steps), [0, 1, 1])
         canvas.line((x[pairs] * [1, 1, np.nan]).ravel(), y[pairs].ravel(), colour, size, dashed=True)
     alone = np.append(True, gaps | unsure) & np.append(gaps | unsure, True)
@@ -131,5 +131,5 @@ def _write_peak(canvas: Canvas, plot: Plot, axes: Axes, series: Series, scale: S
     at = int(np.nanargmax(values))
     text = series.label(values[at])
     x = max(axes.x[at], axes.body.left + STRONG.width(text) / 2 + 1)
-    if canvas.write_if_clear(Text.at(text, x, scale(float(values[at])) - 20, STRONG, INK, "centre"), axes.body):
+    if canvas.write_if_clear(Text.at(text, x, scale(float(values[at])) - 20, STRONG, INK, "centre"), axes.body, PAPER):
         canvas.dots([axes.x[at]], [scale(float(values[at]))], series.colour, 5.5)

@@ -93,9 +93,10 @@ def _partial_periods(plot: Plot) -> list[str]:
     for key in (plot.choice.x, plot.choice.series):
         if key and key.partial:
             is_unfilled = plot.choice.type in ("line", "area") and not plot.is_stacked
-            cue = "Hollow dot:" if is_unfilled else "Paler:"
+            cue = "Hollow dot: " if is_unfilled else "Paler: "
             if key is plot.choice.series or plot.choice.type in ("pie", "kpi"):
-                cue = "*"
+                cue = ""
             names = listed([key.written(cell) for cell in key.partial])
-            notes.append(f"{cue} {names} {'is' if len(key.partial) == 1 else 'are'} only partly covered.")
+            verb = "is" if len(key.partial) == 1 else "are"
+            notes.append(capitalised(f"{cue}{names} {verb} only partly covered."))
     return notes

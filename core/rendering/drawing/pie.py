@@ -1,42 +1,46 @@
-"""A pie chart, with each slice named beside it."""
+"""A pie chart, with its slices listed beside it in clockwise order. A list stays readable however thin they are."""
 
 import numpy as np
 
 from core.rendering.drawing.frame import Frame
+from core.rendering.drawing.lettering import Font
 from core.rendering.drawing.plot import Plot
-from core.rendering.drawing.scales import spread
-from core.rendering.drawing.theme import INK, LABEL, MUTED, OTHER, PALETTE, PAPER, STRONG
+from core.rendering.drawing.theme import GRID, INK, MUTED, OTHER, PALETTE, PAPER, STRONG, lettering_on
 from core.rendering.formats import exact, percentage
 
-_LABEL_HEIGHT = 62
+_ROW_HEIGHT = 58
+_SMALLEST_LABELLED = 0.06
+_NAME, _SHARE = Font(26), Font(26, bold=True)
 
 
 def draw_pie(frame: Frame, plot: Plot) -> None:
     canvas, (series,) = frame.canvas, plot.series
-    body = frame.body(at_least=_LABEL_HEIGHT * len(plot) + 10)
-    x, y, radius = body.left + body.width / 2, body.top + body.height / 2, min(body.height / 2 - 22, 230)
-    values = np.nan_to_num(series.values)
-    shares = values / values.sum()
+    body = frame.body(at_least=_ROW_HEIGHT * len(plot) + 10)
+    radius = min(body.height / 2 - 4, 230)
+    x, y = body.left + radius, body.top + body.height / 2
+    shares = series.values / series.values.sum()
     edges = np.append(0, shares.cumsum()) * 2 * np.pi
-    for at in range(len(plot)):
-        arc = np.linspace(edges[at], edges[at + 1], 2 + int(shares[at] * 240))
-        colour = PALETTE[at] if at < len(plot.cells) else OTHER
-        canvas.area(np.append(x + radius * np.sin(arc), x), np.append(y - radius * np.cos(arc), y), colour)
-    for edge in edges[1:] if len(plot) > 1 else ():
-        canvas.line([x, x + (radius + 1) * np.sin(edge)], [y, y - (radius + 1) * np.cos(edge)], PAPER, 2.5)
+    figures = [plot.label(series, at) for at in range(len(plot))]
+    left, share_end = x + radius + 50, body.right - max(map(_NAME.width, figures)) - 30
 
-    middles = (edges[:-1] + edges[1:]) / 2
-    across, up = np.sin(middles), np.cos(middles)
-    for side in (1, -1):
-        slices = np.flatnonzero((across >= 0) == (side == 1)).tolist()
-        heights = spread(list(y - (radius + 16) * up[slices]), _LABEL_HEIGHT, body.top + 16, body.bottom - 44)
-        start = x + side * (radius + 50)
-        for at, height in zip(slices, heights, strict=True):
-            reach = np.array([radius + 3, radius + 16])
-            elbow = x + side * max(abs(reach[1] * across[at]), np.sqrt(max(reach[1] ** 2 - (height - y) ** 2, 0)))
-            xs, ys = [x + reach[0] * across[at], elbow, start - side * 8], [y - reach[0] * up[at], height, height]
-            canvas.line(xs, ys, OTHER, 1.5)
-            figures = f"{percentage(exact(float(shares[at])))} · {series.label(series.values[at])}"
-            for text, font, colour, drop in ((plot.name(at), STRONG, INK, 0), (figures, LABEL, MUTED, 28)):
-                fitted = font.fitted(text, body.right - x - radius - 50)
-                canvas.write(fitted, start, height + drop, font, colour, "left" if side == 1 else "right")
+    for at, share in enumerate(shares):
+        colour, percent = PALETTE[at] if at < len(plot.cells) else OTHER, percentage(exact(float(share)))
+        arc = np.linspace(edges[at], edges[at + 1], 2 + int(share * 240))
+        canvas.area(np.append(x + radius * np.sin(arc), x), np.append(y - radius * np.cos(arc), y), colour)
+        if share >= _SMALLEST_LABELLED:
+            angle, reach = arc.mean(), radius * (0.76 if share < 0.15 else 0.6) * (len(plot) > 1)
+            canvas.write(
+                percent, x + reach * np.sin(angle), y - reach * np.cos(angle), STRONG, lettering_on(colour), "centre"
+            )
+
+        row = y + (at - (len(plot) - 1) / 2) * _ROW_HEIGHT
+        canvas.bars([left, row - 11, left + 22, row + 11], colour)
+        canvas.write(_NAME.fitted(plot.name(at), share_end - _SHARE.width(percent) - left - 54), left + 34, row, _NAME)
+        canvas.write(percent, share_end, row, _SHARE, INK, "right")
+        canvas.write(figures[at], body.right, row, _NAME, MUTED, "right")
+        if at:
+            canvas.bars([left, row - _ROW_HEIGHT / 2, body.right, row - _ROW_HEIGHT / 2 + 1], GRID)
+
+    is_wide = shares > 0.01  # a divider would cover a thinner slice
+    for edge in edges[:-1][is_wide & np.roll(is_wide, 1)] if len(plot) > 1 else ():
+        canvas.line([x, x + (radius + 1) * np.sin(edge)], [y, y - (radius + 1) * np.cos(edge)], PAPER, 2.5)

@@ -15,7 +15,7 @@ from core.rendering.outline import Outline
 
 MOST_SERIES = 6
 _MOST_SLICES = 7
-_MOST_NAMES_ALONG_A_LINE = 10
+_MOST_NAMES_ALONG_A_LINE = 8
 _MOST_BARS_IN_GROUPS = 36
 _OTHER_DWARFS_AT = 2
 
@@ -53,15 +53,12 @@ class Plot:
         if index == len(self.cells):
             return self.other
         x, cell = self.choice.x, self.cells[index]
-        return x.written(cell, brief=True) + "*" * (cell in x.partial) if x else str(cell)
+        return _name(x, cell) if x else str(cell)
 
     def label(self, series: Series, index: int) -> str:
-        """The figure at the end of a bar or a line, starred if its period is partial."""
-        x = self.choice.x
-        if x is None:
-            return replace(series, measure=self.choice.y[index]).label(series.values[index])
-        is_partial = index < len(self.cells) and self.cells[index] in x.partial
-        return series.label(series.values[index]) + "*" * is_partial
+        if self.choice.x is None:
+            series = replace(series, measure=self.choice.y[index])
+        return series.label(series.values[index])
 
     @property
     def names(self) -> list[str]:
@@ -133,7 +130,7 @@ def _series(choice: Choice, x: Field) -> list[Series]:
     filled[rank[known], at[known]] = 1
     grid[filled == 0] = np.nan
     cells = [split.distinct[index] for index in order[: len(grid)]]
-    names = [split.written(cell, brief=True) + "*" * (cell in split.partial) for cell in cells]
+    names = [_name(split, cell) for cell in cells]
     return [Series(name, y, row, colour) for name, row, colour in zip(names, grid, PALETTE, strict=False)]
 
 
@@ -160,7 +157,7 @@ def _fewer_cells(plot: Plot, outline: Outline, in_order: bool) -> Plot:
         return _slices(plot, outline)
     if choice.type == "kpi":
         return plot
-    if choice.type in ("line", "area"):
+    if is_line := choice.type in ("line", "area"):
         most = count if in_order else _MOST_NAMES_ALONG_A_LINE
     elif not lies_flat(outline, choice):
         most = count
@@ -176,7 +173,7 @@ def _fewer_cells(plot: Plot, outline: Outline, in_order: bool) -> Plot:
     folded = _folded(plot, np.arange(most))
     adds_up = all(field.additive for field in choice.y) and not outline.rows.truncated
     sizes = np.abs(np.nan_to_num([series.values for series in folded.series]))
-    if adds_up and (sizes[:, -1] <= _OTHER_DWARFS_AT * sizes[:, :-1].max(axis=1)).all():
+    if adds_up and not is_line and (sizes[:, -1] <= _OTHER_DWARFS_AT * sizes[:, :-1].max(axis=1)).all():
         return folded
     note = f"Showing the {most} {'lowest' if outline.lowest_first else 'highest'} of {count:,}."
     if adds_up and len(plot.series) == 1 and not np.isnan(rest := folded.series[0].values[-1]):
@@ -226,6 +223,10 @@ def _folded(plot: Plot, kept: NDArray[np.intp]) -> Plot:
 
     folded = [fold(series) for series in plot.series]
     return replace(_picked(plot, kept), series=folded, places=None, other=f"Other ({len(plot) - len(kept):,})")
+
+
+def _name(key: Field, cell: Cell) -> str:
+    return key.written(cell, brief=True) + " (partial)" * (cell in key.partial)
 
 
 def _indexes(field: Field) -> NDArray[np.intp]:

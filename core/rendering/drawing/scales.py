@@ -25,7 +25,9 @@ def round_numbers(low: float, high: float, most_steps: int, whole: bool = False)
     """Evenly spaced, from at most `low` to at least `high`."""
     low, high = float(low), float(high)
     if high - low <= max(1e-10 * abs(high), 1e-200):
-        low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-200 else (0, 1)
+        if abs(high) <= 1e-200:
+            return [0, 1]
+        low, high = min(low, 0), max(high, 0)
     power = 10.0 ** math.floor(math.log10((high - low) / most_steps))
     steps = (factor * power for factor in (1, 2, 2.5, 5, 10, 20))
     step = next(s for s in steps if s * most_steps >= (high - low) * (1 - 1e-9) and not (whole and s == 2.5))

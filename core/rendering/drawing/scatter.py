@@ -78,5 +78,6 @@ def _name_dots(canvas: Canvas, names: list[str], xs: Floats, ys: Floats, within:
             continue
         text = SMALL.fitted(name, 240)
         for label in (Text.at(text, x + 13, y, SMALL, INK), Text.at(text, x - 13, y, SMALL, INK, "right")):
-            if not any(label.box.overlaps(dot) for dot in dots) and canvas.write_if_clear(label, within):
+            reach = label.box._replace(left=label.box.left - 16, right=label.box.right + 16)
+            if not any(reach.overlaps(dot) for dot in dots if dot is not own) and canvas.write_if_clear(label, within):
                 break
