@@ -1,0 +1,102 @@
+"""Questions to offer. Each has been read and compiled, so that it is answered without a model."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from core.errors import Refusal
+from core.semantic.compiler import compile_query
+from core.semantic.definitions import Dimension
+from core.semantic.grains import GRAINS, first_day, step
+from core.semantic.layer import Layer
+from core.semantic.periods import Calendar, Period, read_period
+from core.semantic.plain import read_without_values
+from core.semantic.query import MetricQuery
+from core.semantic.words import plural, sentence, spoken
+
+
+def follow_ups(query: MetricQuery, layer: Layer, calendar: Calendar) -> tuple[str, ...]:
+    query = layer.resolve(query)
+    period = (read_period(query.period, calendar) if query.period else None) or Period()
+    used = {*query.by, *(each.dimension for each in query.filters)}
+    unused = [spoken(d.name) for d in _unmasked(query.metrics[0], layer) if d.name not in used]
+    grains = [grain for grain in _grains_for(period) if grain != query.grain]
+    over_time = [f"By {grain}" if query.grain else f"Break it down by {grain}" for grain in grains]
+    kinds = (
+        over_time,
+        [f"Split it by {name}" if query.by == (query.grain,) else f"By {name}" for name in unused],
+        [f"What about {earlier}" for earlier in _earlier(period)],
+        ["Top 5"] if query.dimensions and not query.top else [],
+        [f"Add {spoken(name)}" for name in layer.metrics if name not in query.metrics],
+    )
+    return _one_of_each(kinds, 3, layer, calendar, query)
+
+
+def sample_questions(layer: Layer, calendar: Calendar) -> tuple[str, ...]:
+    """None names a period, so they have answers however old the data is."""
+
+    def pairs(turn: int) -> Iterator[tuple[str, str]]:
+        for metric in _turned(list(layer.metrics), turn):
+            names = [dimension.name for dimension in _unmasked(metric, layer)]
+            yield from ((spoken(metric), spoken(name)) for name in _turned(names, turn))
+
+    metrics = [spoken(name) for name in layer.metrics]
+    kinds = (
+        (f"{metric} by month" for metric in metrics),
+        (f"top 5 {plural(dimension)} by {metric}" for metric, dimension in pairs(0)),
+        (f"{metric} by {dimension} as a bar chart" for metric, dimension in pairs(1)),
+        (f"{metric} by year" for metric in _turned(metrics, 2)),
+        metrics,
+        (f"{metric} by quarter as a bar chart" for metric in metrics),
+        (f"bottom 5 {plural(dimension)} by {metric}" for metric, dimension in pairs(2)),
+    )
+    return _one_of_each(kinds, 4, layer, calendar, None)
+
+
+def _one_of_each(
+    kinds: Iterable[Iterable[str]], count: int, layer: Layer, calendar: Calendar, previous: MetricQuery | None
+) -> tuple[str, ...]:
+    def works(text: str) -> bool:
+        try:
+            query = read_without_values(text, layer, calendar, previous)
+            return query is not None and query != previous and bool(compile_query(query, layer, calendar))
+        except Refusal:
+            return False
+
+    return tuple(map(sentence, islice(filter(None, (next(filter(works, texts), None) for texts in kinds)), count)))
+
+
+def _turned(names: list[str], turn: int) -> list[str]:
+    return names[turn:] + names[:turn]
+
+
+def _unmasked(metric: str, layer: Layer) -> list[Dimension]:
+    def is_masked(dimension: Dimension) -> bool:
+        masks = layer.table(dimension).masks
+        try:
+            return bool(masks and layer.expression(dimension).columns & masks.keys())
+        except Refusal:  # its table has lost a column since it was defined
+            return True
+
+    return [dimension for dimension in layer.dimensions_for(metric) if not is_masked(dimension)]
+
+
+def _grains_for(period: Period) -> tuple[str, ...]:
+    if not (period.start and period.end):
+        return ("month", "year")
+    days = (period.end - period.start).days
+    if days > 100:
+        return ("month", "quarter")
+    return ("week", "day") if days > 14 else ("day",) if days > 1 else ()
+
+
+def _earlier(period: Period) -> list[str]:
+    """The year, quarter, month, week or day before, if the period is one."""
+    if not (period.start and period.end):
+        return []
+    for grain in GRAINS.values():
+        first = first_day(period.start, grain, period.start.weekday())
+        if period == Period(first, step(first, grain)):
+            start = step(period.start, grain, -1)
+            names = {"year": f"{start:%Y}", "quarter": f"Q{start.month // 3 + 1} {start:%Y}", "month": f"{start:%B %Y}"}
+            return [names.get(grain) or Period(start, period.start).label]
+    return []
