@@ -20,6 +20,8 @@ class Table:
     columns: tuple[Column, ...]
     row_count: int
     loaded_at: datetime
+    fingerprint: str = ""
+    """Tells whether the file it was copied from has changed since."""
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name.lower() == name.lower()), None)

@@ -52,4 +52,6 @@ def save_account(tx: Connection, account: Account) -> None:
 def remove_account(tx: Connection, account_id: str, now: datetime) -> None:
     """The row stays for the audit's sake. The address is free again, for an account that inherits nothing."""
     tx.execute(update(accounts).where(accounts.c.id == account_id).values(removed_at=now, active=False))
-    tx.execute(update(links).where(links.c.account_id == account_id, links.c.unlinked_at.is_(None)).values(unlinked_at=now))
+    tx.execute(
+        update(links).where(links.c.account_id == account_id, links.c.unlinked_at.is_(None)).values(unlinked_at=now)
+    )

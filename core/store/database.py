@@ -113,7 +113,10 @@ def lock(tx: Connection, name: str) -> None:
 
 def insert_new(tx: Connection, table: Table, **values: Any) -> bool:
     """Insert a row unless one with the same key exists, and say which it was."""
-    return tx.execute(_insert(tx, table).on_conflict_do_nothing().returning(*table.primary_key), values).first() is not None
+    return (
+        tx.execute(_insert(tx, table).on_conflict_do_nothing().returning(*table.primary_key), values).first()
+        is not None
+    )
 
 
 def upsert(tx: Connection, table: Table, **values: Any) -> None:

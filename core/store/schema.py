@@ -132,7 +132,8 @@ threads = Table(
 turns = Table(
     "turns",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("number", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
     _part_of("mission_id", "missions"),
     Column("message_key", Words, unique=True),
     Column("text", Words, nullable=False),

@@ -190,6 +190,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_threads_mission_id"), "threads", ["mission_id"], unique=False)
     op.create_table(
         "turns",
+        sa.Column("number", SERIAL, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("mission_id", sa.Text(), nullable=False),
         sa.Column("message_key", sa.Text(), nullable=True),
@@ -203,7 +204,8 @@ def upgrade() -> None:
         sa.Column("stop_asked", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["mission_id"], ["missions.id"], name=op.f("fk_turns_mission_id"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_turns")),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_turns")),
+        sa.UniqueConstraint("id", name=op.f("uq_turns_id")),
         sa.UniqueConstraint("message_key", name=op.f("uq_turns_message_key")),
     )
     op.create_index(op.f("ix_turns_mission_id"), "turns", ["mission_id"], unique=False)

@@ -1,0 +1,174 @@
+"""Applies a document to the workspace: all of it, or nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection
+
+from core.clock import Clock
+from core.data.engine import Engine
+from core.data.table import Table
+from core.errors import Refusal
+from core.linking.account import Account
+from core.linking.accounts import all_accounts, remove_account, save_account
+from core.store import audit
+from core.store.database import Database
+from core.workspace.bind_access import bind_grants, bind_people, check_group
+from core.workspace.bind_definitions import bind_definitions, bind_descriptions
+from core.workspace.export import document_of, entries_of, one_line, whole_catalog
+from core.workspace.file import Document, at
+from core.workspace.rules import Channel, Options, Rules, Source, Workspace
+from core.workspace.sources import Copier
+from core.workspace.stored import Entries, last_applied, load_workspace, note_applied, save_workspace
+
+
+@dataclass(frozen=True)
+class State:
+    workspace: Workspace
+    accounts: list[Account]
+
+    @classmethod
+    def load(cls, tx: Connection) -> "State":
+        return cls(load_workspace(tx), all_accounts(tx))
+
+    @property
+    def document(self) -> Document:
+        return document_of(self.workspace, self.accounts)
+
+
+@dataclass(frozen=True)
+class Applied:
+    differences: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class Applier:
+    def __init__(self, db: Database, engine: Engine, copier: Copier, clock: Clock) -> None:
+        self._db = db
+        self._engine = engine
+        self._copier = copier
+        self._clock = clock
+
+    async def apply(
+        self,
+        document: Document,
+        folder: Path,
+        who: str,
+        *,
+        prune: bool = False,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> Applied:
+        """`folder` is where the document's relative paths start."""
+        old = await self._db.read(State.load)
+        kept = State(Workspace(0, Rules(), {}), []) if prune else old
+        sources = {name: _anchored(source, folder) for name, source in document.sources.items()}
+        tables, notes = dict(kept.workspace.tables), list[str]()
+        try:
+            for name, source in sources.items():
+                with at("sources", name):
+                    _check_spelling(name, kept.workspace.rules.sources)
+                    copied = await self._copier.copy(name, source, old.workspace.tables)
+                tables |= copied.tables
+                notes += copied.notes
+            new = await self._bind(document, sources, tables, kept, old)
+            before, after = entries_of(old.document), entries_of(new.document)
+            if not force:
+                _check_overwrites(before, after, await self._db.read(last_applied))
+            differences = (*_table_differences(old.workspace.tables, tables), *_differences(before, after))
+            if dry_run:
+                self._copier.discard(tables, old.workspace.tables)
+            else:
+                entry = audit.Entry(self._clock(), who, "cli", "apply", detail="\n".join(differences))
+                await self._db.write(_save, old, new, after, entry)
+        except Refusal:
+            self._copier.discard(tables, old.workspace.tables)
+            raise
+        return Applied(differences, tuple(notes))
+
+    async def _bind(
+        self, document: Document, sources: dict[str, Source], tables: dict[str, Table], kept: State, old: State
+    ) -> State:
+        rules = kept.workspace.rules
+        catalog = whole_catalog(replace(old.workspace, tables=tables))
+        accounts = bind_people(document, kept.accounts, old.accounts)
+        groups = {*rules.groups, *document.groups, *(group for account in accounts for group in account.groups)}
+        channels = {name: Channel(audience=channel.audience.lower()) for name, channel in document.channels.items()}
+        for name, channel in channels.items():
+            with at("channels", name, "audience"):
+                check_group(channel.audience, groups)
+        grants = rules.grants
+        if "grants" in document.model_fields_set:
+            grants = await bind_grants(document, catalog, accounts, groups, self._engine)
+        given = document.model_dump(include=set(Options.model_fields), exclude_unset=True)
+        bound = Rules(
+            options=Options.model_validate(_merged(rules.options.model_dump(), given)),
+            sources=rules.sources | sources,
+            groups=tuple(sorted(groups)),
+            grants=grants,
+            channels=rules.channels | channels,
+            definitions=await bind_definitions(document, rules.definitions, catalog, self._engine),
+            descriptions=bind_descriptions(document, rules.descriptions, catalog),
+        )
+        return State(Workspace(old.workspace.revision, bound, tables), accounts)
+
+
+def _save(tx: Connection, old: State, new: State, applied: Entries, entry: audit.Entry) -> None:
+    save_workspace(tx, old.workspace, new.workspace, entry.at)
+    before = {account.id: account for account in old.accounts}
+    for account in new.accounts:
+        if account != before.pop(account.id, None):
+            save_account(tx, account)
+    for account_id in before:
+        remove_account(tx, account_id, entry.at)
+    note_applied(tx, applied)
+    audit.record(tx, entry)
+
+
+def _anchored(source: Source, folder: Path) -> Source:
+    return source.model_copy(update={"path": str((folder / Path(source.path).expanduser()).resolve())})
+
+
+def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return old | {name: _merged(old[name], value) if isinstance(value, dict) else value for name, value in new.items()}
+
+
+def _check_spelling(name: str, sources: Mapping[str, Source]) -> None:
+    if other := next((other for other in sources if other != name and other.lower() == name.lower()), None):
+        raise Refusal(f"This source is spelled {other} in the workspace. Spell it the same way.")
+
+
+def _changed(before: Entries, after: Entries) -> list[str]:
+    return [name for name in before | after if before.get(name, ...) != after.get(name, ...)]
+
+
+def _check_overwrites(before: Entries, after: Entries, applied: Entries) -> None:
+    changed_elsewhere = set(_changed(applied, before)) if applied else set()
+    if overwritten := [name for name in _changed(before, after) if name in changed_elsewhere]:
+        raise Refusal(
+            f"Since the last apply, this was changed elsewhere: {'; '.join(overwritten)}. "
+            "Bring the file up to date with `sayso export`, or overwrite it with --force."
+        )
+
+
+def _differences(before: Entries, after: Entries) -> list[str]:
+    def line(sign: str, name: str, entries: Entries) -> str:
+        title = name.replace(".", ": ", 1)
+        return f"{sign} {title}" if entries[name] is None else f"{sign} {title} = {one_line(entries[name])}"
+
+    return [
+        line(sign, name, entries)
+        for name in _changed(before, after)
+        for sign, entries in (("-", before), ("+", after))
+        if name in entries
+    ]
+
+
+def _table_differences(old: Mapping[str, Table], new: Mapping[str, Table]) -> list[str]:
+    return [
+        f"{'+' if id_ not in old else '~' if id_ in new else '-'} table {t.source}.{t.name} ({t.row_count:,} rows)"
+        for id_, t in {**old, **new}.items()
+        if old.get(id_) != new.get(id_)
+    ]

@@ -1,0 +1,109 @@
+"""The stored workspace as a document again, with names in place of ids."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import yaml
+
+from core.access.grants import Grant
+from core.access.policy import WHOLE
+from core.data.catalog import Catalog
+from core.linking.account import Account
+from core.semantic.definitions import Join, Metric
+from core.workspace.file import DimensionEntry, Document, GrantEntry, MetricEntry, PersonEntry
+from core.workspace.rules import Workspace
+from core.workspace.stored import Entries
+
+
+def whole_catalog(workspace: Workspace) -> Catalog:
+    return Catalog(workspace.tables, dict.fromkeys(workspace.tables, WHOLE))
+
+
+def document_of(workspace: Workspace, accounts: Sequence[Account]) -> Document:
+    rules = workspace.rules
+    names = {table_id: visible.name for table_id, visible in whole_catalog(workspace).visible.items()}
+    with_members = {group for account in accounts for group in account.groups}
+    return Document.model_construct(
+        **dict(rules.options),
+        sources=rules.sources,
+        people={
+            a.email: PersonEntry(
+                role=a.role, groups=tuple(sorted(a.groups)), attributes=dict(a.attributes), active=a.active
+            )
+            for a in accounts
+        },
+        groups=tuple(group for group in rules.groups if group not in with_members),
+        grants=tuple(_grants(rules.grants, names, {account.id: account.email for account in accounts})),
+        channels=rules.channels,
+        joins=tuple(_join(join, names) for join in rules.definitions.joins),
+        metrics={metric.name: _metric(metric, names) for metric in rules.definitions.metrics},
+        dimensions={
+            d.name: DimensionEntry(table=names[d.table_id], sql=d.sql, synonyms=d.synonyms, description=d.description)
+            for d in rules.definitions.dimensions
+        },
+        descriptions={
+            f"{names[table_id]}.{column}".rstrip("."): text
+            for table_id, texts in rules.descriptions.items()
+            for column, text in texts.items()
+        },
+    )
+
+
+def as_yaml(document: Document) -> str:
+    return yaml.safe_dump(_plain(document), sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+
+
+def entries_of(document: Document) -> Entries:
+    """One entry for each thing that can be added, changed or removed by itself."""
+    entries: Entries = {}
+    for section, value in _plain(document).items():
+        if isinstance(value, dict):
+            entries |= {f"{section}.{name}": entry for name, entry in value.items()}
+        elif section == "grants":
+            entries |= {f"grants.{one_line(g | {'tables': [t]})}": None for g in value for t in g["tables"]}
+        elif isinstance(value, list):
+            entries |= {f"{section}.{item}": None for item in value}
+        else:
+            entries[section] = value
+    return entries
+
+
+def one_line(value: object) -> str:
+    text = yaml.safe_dump([value], sort_keys=False, allow_unicode=True, default_flow_style=True, width=float("inf"))
+    return text.strip()[1:-1]
+
+
+def _plain(document: Document) -> dict[str, Any]:
+    plain = document.model_dump(mode="json", exclude_defaults=True)
+    people = {email: {"role": "viewer"} | person for email, person in plain.get("people", {}).items()}
+    return {"timezone": document.timezone} | plain | ({"people": people} if people else {})
+
+
+def _grants(grants: Sequence[Grant], names: dict[str, str], emails: dict[str, str]) -> Iterator[GrantEntry]:
+    def terms(grant: Grant) -> dict[str, Any]:
+        rows = {"rows": grant.rows.sql} if grant.rows else {}
+        return {
+            "to": grant.group or emails[grant.account_id or ""],
+            "masks": dict(grant.masks),
+            "write": grant.write,
+        } | rows
+
+    for shared, alike in groupby(grants, terms):
+        yield GrantEntry(tables=tuple(names[grant.table_id] for grant in alike), **shared)
+
+
+def _join(join: Join, names: dict[str, str]) -> str:
+    return f"{names[join.from_table_id]}.{join.from_column} -> {names[join.to_table_id]}.{join.to_column}"
+
+
+def _metric(metric: Metric, names: dict[str, str]) -> MetricEntry:
+    return MetricEntry(
+        table=names[metric.table_id] if metric.table_id else None,
+        sql=metric.sql,
+        time=f"{names[metric.time_table_id]}.{metric.time}" if metric.time_table_id else metric.time,
+        ratio=metric.ratio,
+        synonyms=metric.synonyms,
+        format=metric.format,
+        description=metric.description,
+    )

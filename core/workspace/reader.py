@@ -1,0 +1,30 @@
+"""Reads data as a person."""
+
+from collections.abc import Sequence
+
+from core.data.engine import Engine, Queried, QueryLimits
+from core.semantic.compiler import values_sql
+from core.semantic.definitions import Dimension
+from core.workspace.view import View
+
+_MOST_VALUES = 20_000
+
+
+class Reader:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    async def query(self, view: View, sql: str, rows: int | None = None) -> Queried:
+        limits = QueryLimits(view.options.queries.seconds, rows or view.options.queries.rows)
+        return await self._engine.query(view.catalog, sql, timezone=view.options.timezone, limits=limits)
+
+    async def recall(self, view: View, sql: str) -> Queried:
+        """For Sayso's own questions about the data, whose answers hold until a grant or a table changes."""
+        if sql not in view.sight.remembered:
+            view.sight.remembered[sql] = await self.query(view, sql, _MOST_VALUES)
+        return view.sight.remembered[sql]
+
+    async def values(self, view: View, dimension: Dimension) -> Sequence[str] | None:
+        """The values of a dimension that this person may see, or None if there are too many to list."""
+        rows = (await self.recall(view, values_sql(dimension, view.layer))).rows
+        return None if rows.truncated else [str(value) for (value,) in rows.rows if value is not None]

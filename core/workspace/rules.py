@@ -1,0 +1,76 @@
+"""The workspace as it is stored: every name already bound to an id."""
+
+import zoneinfo
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from core.access.grants import Grant
+from core.data.table import Table
+from core.semantic.definitions import Definitions
+
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return zoneinfo.ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name} is not a time zone. Use a name such as Europe/Berlin") from None
+
+
+class Strict(BaseModel):
+    # Most commands never read a workspace file, so validators are built on first use.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+
+class AgentLimits(Strict):
+    max_steps: int = Field(12, ge=1, le=100)
+    max_retries: int = Field(2, ge=0, le=10)
+    max_output_tokens: int = Field(4096, ge=16)
+    max_result_characters: int = Field(25_000, ge=500)
+    model_seconds: float = Field(60, gt=0, le=600)
+
+
+class QueryOptions(Strict):
+    seconds: float = Field(60, gt=0, le=3600)
+    rows: int = Field(100_000, ge=1, le=1_000_000)
+
+
+class Options(Strict):
+    timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    week_starts: Annotated[Weekday, BeforeValidator(lambda day: str(day).lower())] = "monday"
+    currency: str | None = Field(None, pattern="^[A-Z]{3}$")
+    agent: AgentLimits = Field(default_factory=AgentLimits)
+    queries: QueryOptions = Field(default_factory=QueryOptions)
+
+
+class Source(Strict):
+    path: str = Field(min_length=1)
+    dates: Literal["day-first", "month-first"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+
+
+class Channel(Strict):
+    audience: str
+
+
+class Rules(Strict):
+    options: Options = Field(default_factory=Options)
+    sources: dict[str, Source] = {}
+    groups: tuple[str, ...] = ()
+    """Every group, so that one may be left without members."""
+    grants: tuple[Grant, ...] = ()
+    channels: dict[str, Channel] = {}
+    definitions: Definitions = Definitions()
+    descriptions: dict[str, dict[str, str]] = {}
+    """By table id, then by column. The table's own is under the empty name."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    revision: int
+    rules: Rules
+    tables: Mapping[str, Table]

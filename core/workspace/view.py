@@ -1,0 +1,99 @@
+"""What one person sees of the workspace, at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import get_args
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+
+from core.access.clearance import is_cleared
+from core.access.policy import Footprint, Policy, Rule, policy_of
+from core.clock import Clock
+from core.data.catalog import Catalog
+from core.data.engine import Queried
+from core.linking.account import Account
+from core.linking.accounts import active_account
+from core.semantic.layer import Layer
+from core.semantic.periods import Calendar
+from core.workspace.rules import Options, Weekday, Workspace
+from core.workspace.stored import current_revision, load_workspace
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Shared by all whose grants come to the same policy, for as long as the workspace stays as it is."""
+
+    policy: Policy
+    catalog: Catalog
+    layer: Layer
+    remembered: dict[str, Queried] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class View:
+    account: Account
+    workspace: Workspace
+    sight: Sight
+    calendar: Calendar
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.sight.catalog
+
+    @property
+    def layer(self) -> Layer:
+        return self.sight.layer
+
+    @property
+    def options(self) -> Options:
+        return self.workspace.rules.options
+
+    def descriptions(self, table_id: str) -> Mapping[str, str]:
+        return self.workspace.rules.descriptions.get(table_id, {})
+
+    def is_cleared(self, footprint: Footprint) -> bool:
+        return self.account.role == "admin" or is_cleared(self.sight.policy, footprint)
+
+
+class Snapshot:
+    """One revision of the workspace, with the sights worked out from it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._sights = lru_cache(maxsize=256)(partial(_sight, workspace))
+
+    def policy(self, account: Account) -> Policy:
+        return policy_of(account, self.workspace.rules.grants, self.workspace.tables)
+
+    def sight(self, policy: Policy) -> Sight:
+        return self._sights(tuple(policy.items()))
+
+
+class Views:
+    """Reads the account afresh each time, and the workspace only when its revision has moved."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._snapshot: Snapshot | None = None
+
+    def snapshot(self, tx: Connection) -> Snapshot:
+        snapshot = self._snapshot
+        if snapshot is None or snapshot.workspace.revision != current_revision(tx):
+            snapshot = self._snapshot = Snapshot(load_workspace(tx))
+        return snapshot
+
+    def of(self, tx: Connection, account_id: str) -> View:
+        account = active_account(tx, account_id)
+        snapshot = self.snapshot(tx)
+        options = snapshot.workspace.rules.options
+        now = self._clock().astimezone(ZoneInfo(options.timezone))
+        calendar = Calendar(now, get_args(Weekday).index(options.week_starts))
+        return View(account, snapshot.workspace, snapshot.sight(snapshot.policy(account)), calendar)
+
+
+def _sight(workspace: Workspace, rules: tuple[tuple[str, tuple[Rule, ...]], ...]) -> Sight:
+    policy = dict(rules)
+    catalog = Catalog(workspace.tables, policy)
+    return Sight(policy, catalog, Layer(workspace.rules.definitions, catalog, workspace.rules.options.currency))
