@@ -1,14 +1,18 @@
 """A reply as neutral data. Every string is plain text, never markup: adapters escape all of it."""
 
 import secrets
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from core.access.policy import Footprint
 
+Exposure = Literal["asker", "cleared", "anyone"]
+"""Who may read a reply: the asker alone, whoever is cleared for its footprint, or anyone, as it gives nothing away."""
+
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(frozen=True, defer_build=True, ser_json_bytes="base64", val_json_bytes="base64")
 
 
 class Fact(_Part):
@@ -71,10 +75,16 @@ class Reply(_Part):
     files: tuple[File, ...] = ()
     footprint: Footprint = frozenset()
     """All that a reader must be cleared for."""
+    exposure: Exposure = "asker"
 
     @property
     def all_buttons(self) -> tuple[Button, ...]:
         return (*self.buttons, *(option for menu in self.menus for option in menu.options), *self.suggestions)
+
+    def without_image(self) -> "Reply":
+        """For when a platform will not take the picture: its description stands in."""
+        stand_in = (f"I could not attach the chart. {self.image.alt}",) if self.image else ()
+        return self.but(image=None, findings=(*self.findings, *stand_in))
 
     def but(self, **changes: object) -> "Reply":
         return self.model_copy(update=changes)

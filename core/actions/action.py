@@ -1,0 +1,84 @@
+"""An action, defined once. A tool, a chat command, a button and a CLI command are all views of it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from core.access.policy import Footprint
+from core.delivery.place import Place
+from core.linking.account import Role
+from core.linking.links import Identity
+from core.missions.results import Result
+from core.rendering.reply import Reply
+from core.workspace.view import View
+
+Kind = Literal["read", "create", "change", "publish"]
+Stage = Literal["Analysing", "Querying", "Drawing"]
+
+Outcome = Result | Reply
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+
+A = TypeVar("A", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Origin:
+    way: str
+    """The way in: a chat platform's name, or "cli"."""
+    sender: Identity | None = None
+    place: Place | None = None
+    operator: str | None = None
+    """Who, on the server's own machine, is acting as the person."""
+
+    def __str__(self) -> str:
+        if self.place:
+            return f"{self.way}:{'direct' if self.place.person else self.place.id}"
+        return f"{self.way}:{self.operator}" if self.operator else self.way
+
+
+@dataclass(frozen=True)
+class Call:
+    """Who is running an action, and in what setting."""
+
+    view: View
+    origin: Origin
+    mission_id: str | None = None
+    turn_id: str | None = None
+    result_id: str | None = None
+    """The result that "it" means."""
+    by_agent: bool = False
+    context: Footprint = frozenset()
+    """All that the model has been shown so far."""
+    report: Callable[[Stage], None] = lambda _stage: None
+
+
+@dataclass(frozen=True)
+class Command:
+    usage: str
+    pattern: str
+    """Must match a whole message, in any letter case. Its named groups are the arguments."""
+    summary: str
+    fixed: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tool:
+    description: str
+    ends_turn: Literal["never", "if final", "always"] = "never"
+
+
+@dataclass(frozen=True)
+class Action(Generic[A]):
+    name: str
+    arguments: type[A]
+    handler: Callable[[Call, A], Awaitable[Outcome]]
+    role: Role = "viewer"
+    kind: Kind = "read"
+    command: Command | None = None
+    tool: Tool | None = None

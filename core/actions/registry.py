@@ -1,0 +1,46 @@
+"""All actions, by name and by the commands that run them."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from core.actions.action import Action
+from core.errors import Refusal
+from core.linking.account import Account
+
+
+@dataclass(frozen=True)
+class Request:
+    action: str
+    arguments: dict[str, Any]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._actions: dict[str, Action[Any]] = {}
+
+    def add(self, *actions: Action[Any]) -> None:
+        for action in actions:
+            if action.name in self._actions:
+                raise ValueError(f"Two actions are named {action.name}")
+            self._actions[action.name] = action
+
+    def get(self, name: str) -> Action[Any]:
+        if name not in self._actions:
+            raise Refusal(f"There is no action named {name}.")
+        return self._actions[name]
+
+    def open_to(self, account: Account) -> list[Action[Any]]:
+        return [action for action in self._actions.values() if account.has_role(action.role)]
+
+    def read_command(self, text: str) -> Request | None:
+        text = text.strip()
+        commands = [(action.name, action.command) for action in self._actions.values() if action.command]
+        for name, command in commands:
+            if match := re.fullmatch(command.pattern, text, re.IGNORECASE | re.DOTALL):
+                given = {argument: value for argument, value in match.groupdict().items() if value is not None}
+                return Request(name, {**command.fixed, **given})
+        for _, command in commands:
+            if text.lower() == command.usage.split()[0]:
+                raise Refusal(f"Write it as: {command.usage}")
+        return None

@@ -1,0 +1,85 @@
+"""The one way that an action runs: is the account active, has it the role, run, audit."""
+
+import asyncio
+import logging
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from core.actions.action import Action, Call, Outcome
+from core.actions.registry import Registry, Request
+from core.clock import Clock
+from core.errors import Refusal
+from core.linking.accounts import active_account
+from core.missions.results import Result
+from core.rendering.formats import counted
+from core.store import audit
+from core.store.columns import dumps
+from core.store.database import Database
+
+log = logging.getLogger(__name__)
+
+WENT_WRONG = (
+    "Something went wrong on my side. Try again; if it keeps happening, an admin will find the cause in the log."
+)
+
+
+class Runner:
+    def __init__(self, db: Database, registry: Registry, clock: Clock) -> None:
+        self._db = db
+        self._registry = registry
+        self._clock = clock
+
+    async def run(self, call: Call, request: Request) -> Outcome:
+        """Raises only Refusal, whose words are safe for the person and the model."""
+        try:
+            action = self._registry.get(request.action)
+            account = await self._db.read(active_account, call.view.account.id)
+            if not account.has_role(action.role):
+                raise Refusal(f"That needs the {action.role} role, and yours is {account.role}.")
+            outcome = await action.handler(call, _validated(action, request.arguments))
+        except Refusal as refusal:
+            await self._audit(call, request, "refused", str(refusal))
+            raise
+        except asyncio.CancelledError:
+            await self._audit(call, request, "stopped")
+            raise
+        except Exception as error:
+            log.exception("The action %s failed", request.action)
+            await self._audit(call, request, "failed", type(error).__name__)
+            raise Refusal(WENT_WRONG) from error
+        await self._audit(call, request, "done", outcome=outcome)
+        return outcome
+
+    async def _audit(
+        self, call: Call, request: Request, verdict: audit.Verdict, detail: str = "", outcome: Outcome | None = None
+    ) -> None:
+        sql, footprint = request.arguments.get("sql"), outcome.footprint if outcome else frozenset()
+        if isinstance(outcome, Result):
+            sql, footprint, detail = outcome.sql, outcome.reads, counted(outcome.rows.row_count, "row")
+        entry = audit.Entry(
+            at=self._clock(),
+            who=call.view.account.email,
+            account_id=call.view.account.id,
+            origin=str(call.origin),
+            by_agent=call.by_agent,
+            turn_id=call.turn_id,
+            action=request.action,
+            arguments=dumps({name: value for name, value in request.arguments.items() if name != "sql"}),
+            sql=None if sql is None else str(sql),
+            footprint=dumps(footprint),
+            outcome=verdict,
+            detail=detail,
+        )
+        await self._db.write(audit.record, entry)
+
+
+def _validated(action: Action[Any], arguments: dict[str, Any]) -> BaseModel:
+    model: type[BaseModel] = action.arguments
+    try:
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".lstrip(": ") for fault in error.errors()
+        )
+        raise Refusal(f"That is not valid. {faults}.") from None

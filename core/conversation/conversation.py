@@ -1,0 +1,151 @@
+"""One turn: a command, a plain question, or else the agent. Every way in comes through here."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from core.actions.action import Call, Outcome
+from core.actions.registry import Registry, Request
+from core.actions.runner import WENT_WRONG, Runner
+from core.agent.agent import Agent, Conclusion, Work
+from core.agent.history import MOST_TURNS, retell, said
+from core.conversation.presenter import Presenter, footer
+from core.conversation.stopping import Stopped, unless_stopped
+from core.errors import Refusal
+from core.features.guidance import samples
+from core.features.results import FILE_FORMAT
+from core.missions.results import Result, load_result
+from core.missions.turns import Status, Turn, latest_turns
+from core.rendering.reply import Reply
+from core.semantic.plain import read_question
+from core.store.database import Database
+from core.workspace.reader import Reader
+
+log = logging.getLogger(__name__)
+
+MOST_CHARACTERS = 40_000
+
+_NO_MODEL = "No model is set up, so I can answer only commands and plain metric questions, such as these."
+_AS_FILE = re.compile(rf"[ ,](?:as|in|to) {FILE_FORMAT}\W?$", re.IGNORECASE)
+_REDRAW = re.compile(
+    r"(?:(?:make|show) (?:it|that|this) )?(?:as )?an? (bar|line|area|pie|scatter)(?: chart)?\W?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    turn: Turn
+    """As it ended. The caller stores it, together with whatever it does with the reply."""
+    reply: Reply
+    results: tuple[Result, ...] = ()
+    verified: bool = False
+
+
+class Conversation:
+    def __init__(
+        self,
+        db: Database,
+        registry: Registry,
+        runner: Runner,
+        reader: Reader,
+        presenter: Presenter,
+        agent: Agent | None,
+    ) -> None:
+        self._db = db
+        self._registry = registry
+        self._runner = runner
+        self._reader = reader
+        self._presenter = presenter
+        self._agent = agent
+
+    async def take_turn(self, call: Call, turn: Turn) -> Answer:
+        """Always ends in an answer or a plain failure."""
+        work = Work(turn)
+        try:
+            return await unless_stopped(self._db, turn.id, self._answer(call, work))
+        except Stopped:
+            reply = Reply(text="Stopped.", exposure="anyone")
+        except Refusal as refusal:
+            reply = Reply(text=str(refusal))
+        except Exception:
+            log.exception("Turn %s failed", turn.id)
+            reply = Reply(text=WENT_WRONG, exposure="anyone")
+        return _ended(work, reply, "failed")
+
+    async def run(self, call: Call, request: Request) -> Reply:
+        """One action outside any turn, as for a button."""
+        try:
+            return await self._show(call, await self._runner.run(call, request))
+        except Refusal as refusal:
+            return Reply(text=str(refusal))
+
+    async def _answer(self, call: Call, work: Work) -> Answer:
+        text = work.turn.text.strip()
+        if len(text) > MOST_CHARACTERS:
+            raise Refusal(f"That message is longer than {MOST_CHARACTERS:,} characters, which is the most I read.")
+        earlier, previous = await self._db.read(_so_far, work.turn.mission_id, call.result_id)
+        call = replace(call, result_id=previous.id if previous else None)
+        if request := self._registry.read_command(text):
+            return await self._without_model(call, work, request)
+        as_file = _AS_FILE.search(text)
+        # After a question from the model, "revenue" is the person's answer to it, not a question of their own.
+        if not (earlier and earlier[0].status == "question"):
+            request = await self._read_plainly(call, text[: as_file.start()] if as_file else text, previous)
+        if request:
+            return await self._without_model(call, work, request, as_file["format"] if as_file else None)
+        if not self._agent:
+            return _ended(work, Reply(text=_NO_MODEL, suggestions=samples(call.view, has_model=False)), "failed")
+        return await self._from_agent(call, work, await self._agent.answer(call, work, earlier))
+
+    async def _read_plainly(self, call: Call, text: str, previous: Result | None) -> Request | None:
+        view = call.view
+        follows = previous.query if previous and view.is_cleared(previous.footprint) else None
+        if query := await read_question(text, view.layer, view.calendar, partial(self._reader.values, view), follows):
+            return Request("query_metric", query.model_dump(mode="json", exclude_defaults=True))
+        if previous and (redraw := _REDRAW.fullmatch(text)):
+            return Request("chart_result", {"type": redraw[1].lower()})
+        return None
+
+    async def _without_model(self, call: Call, work: Work, request: Request, file_format: str | None = None) -> Answer:
+        outcome = await self._runner.run(call, request)
+        reply = await self._show(call, outcome)
+        if isinstance(outcome, Reply):
+            return _ended(work, reply, "answered")
+        if file_format:
+            attached = await self.run(call, Request("attach_file", {"result": outcome.id, "format": file_format}))
+            reply = reply.but(files=attached.files)
+        work.results.append(outcome)
+        work.turn = replace(work.turn, transcript=retell(call.view, work.turn.text, request, outcome))
+        work.saw(outcome.footprint)
+        return _ended(work, reply, "answered", outcome, verified=outcome.query is not None)
+
+    async def _from_agent(self, call: Call, work: Work, conclusion: Conclusion) -> Answer:
+        shown = conclusion.shown
+        reply = await self._show(call, shown, conclusion.follow_ups) if shown else Reply(text="", exposure="cleared")
+        if conclusion.prose:
+            reply = reply.but(text=conclusion.prose, findings=(), footer=footer(call.view, work.results))
+        reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)
+        result = shown if isinstance(shown, Result) else None
+        verified = bool(result and result.query and not conclusion.prose)
+        return _ended(work, reply, conclusion.status, result, verified=verified)
+
+    async def _show(self, call: Call, outcome: Outcome, follow_ups: Sequence[str] = ()) -> Reply:
+        return await self._presenter.present(call, outcome, follow_ups) if isinstance(outcome, Result) else outcome
+
+
+def _so_far(tx: Connection, mission_id: str, result_id: str | None) -> tuple[list[Turn], Result | None]:
+    """The mission's latest turns, and the result that a follow-up would be about."""
+    earlier = latest_turns(tx, mission_id, MOST_TURNS)
+    result_id = result_id or next((turn.result_id for turn in earlier if turn.status != "failed"), None)
+    return earlier, load_result(tx, result_id, with_rows=False) if result_id else None
+
+
+def _ended(work: Work, reply: Reply, status: Status, shown: Result | None = None, *, verified: bool = False) -> Answer:
+    if work.turn.transcript and work.turn.transcript[-1]["role"] != "assistant":
+        work.add(said(reply.text))
+    turn = replace(work.turn, status=status, result_id=shown.id if shown else None)
+    return Answer(turn, reply, tuple({result.id: result for result in work.results}.values()), verified)

@@ -1,0 +1,55 @@
+"""What people say and press. An adapter stores it here before it acknowledges it, and repeats are dropped."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from core.delivery.place import Place
+from core.linking.links import Identity
+from core.rendering.reply import Button
+from core.store.columns import dumps
+from core.store.database import Database
+from core.store.jobs import enqueue
+
+MESSAGES = "message"
+CLICKS = "click"
+
+STOP = Button(id="stop", label="Stop")
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    """The same whenever the platform delivers this message, and for no other."""
+    sender: Identity
+    place: Place
+    text: str
+    mission_id: str | None = None
+    result_id: str | None = None
+    """With `mission_id`: what a follow-up button was under, which may not be the thread's latest."""
+
+
+@dataclass(frozen=True)
+class Click:
+    key: str
+    sender: Identity
+    place: Place
+    button_id: str
+
+
+class Inbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def receive(self, event: Message | Click) -> None:
+        await self._db.write(store_event, event)
+
+
+def store_event(tx: Connection, event: Message | Click) -> None:
+    """One person's messages in one conversation keep their order. Clicks, and `stop`, wait for nothing."""
+    if isinstance(event, Message) and event.text.strip(" .!").lower() in ("stop", "cancel"):
+        event = Click(event.key, event.sender, event.place, STOP.id)
+    if isinstance(event, Click):
+        enqueue(tx, CLICKS, event.key, dumps(event))
+    else:
+        enqueue(tx, MESSAGES, event.key, dumps(event), lane=f"in {event.sender} {event.place.conversation}")

@@ -1,0 +1,45 @@
+"""What an adapter offers the core."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from core.delivery.place import Place
+from core.linking.links import Identity
+from core.rendering.reply import File, Reply
+
+
+class Undeliverable(Exception):
+    """The platform will never take this message there. For a passing failure, adapters raise TryLater."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the platform's directory says of a person."""
+
+    member: bool
+    """A full member of the home workspace or tenant: no guest, no outsider."""
+    email: str | None = None
+
+
+@dataclass(frozen=True)
+class Envelope:
+    place: Place
+    key: str
+    """The same at every attempt to send this message."""
+    replacing: str | None = None
+    """The id of a message to rewrite in place."""
+    maybe_sent_since: datetime | None = None
+    """Set when an earlier attempt may have got through, so that the adapter looks before it sends again."""
+
+
+class Platform(Protocol):
+    async def profile(self, person: Identity) -> Profile: ...
+
+    async def send(self, envelope: Envelope, reply: Reply) -> None:
+        """Post all of a reply but its files, fitted to the platform's limits."""
+
+    async def send_file(self, envelope: Envelope, file: File) -> None: ...
+
+    async def show_progress(self, envelope: Envelope, reply: Reply) -> str | None:
+        """Post or edit a progress line and return its id, or None if there is no room for it now. Never retried."""

@@ -1,0 +1,139 @@
+"""Finding out what data there is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+
+from core.actions.action import Action, Arguments, Call, Command, Tool
+from core.data.catalog import VisibleTable
+from core.rendering.formats import counted
+from core.rendering.reply import Fact, Reply
+from core.semantic.definitions import Dimension, Metric
+from core.workspace.profile import profile_table
+from core.workspace.reader import Reader
+from core.workspace.search import rank_tables, words_of
+from core.workspace.view import View
+
+NOTHING_GRANTED = "You have not been granted any data yet. Ask an admin."
+
+_PAGE = 40
+_FOUND = 10
+_COLUMNS_NAMED = 8
+
+
+class Search(Arguments):
+    words: str = Field(max_length=500)
+
+
+class Page(Arguments):
+    page: int = Field(1, ge=1)
+
+
+class OfTable(Arguments):
+    table: str
+
+
+class Browsing:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def actions(self) -> list[Action[Any]]:
+        return [
+            Action(
+                "list_tables",
+                Page,
+                list_tables,
+                command=Command("tables", r"tables(?: (?P<page>\d+))?", "The tables you can see"),
+            ),
+            Action(
+                "list_metrics",
+                Page,
+                list_metrics,
+                command=Command("metrics", r"metrics(?: (?P<page>\d+))?", "The company's verified metrics"),
+            ),
+            Action(
+                "describe_table",
+                OfTable,
+                self.describe,
+                command=Command(
+                    "describe TABLE", r'describe\s+"?(?P<table>[^\s"]+|(?<=")[^"]+)"?', "A table's columns"
+                ),
+                tool=Tool("A table's columns, with typical values and descriptions. Only needed if it is not listed."),
+            ),
+            Action(
+                "search_catalog",
+                Search,
+                search,
+                command=Command(
+                    "search WORDS", r"search\s+(?:for\s+)?(?P<words>\S+(?:\s+\S+){0,2})", "Find tables and metrics"
+                ),
+                tool=Tool("Find tables, columns, metrics and dimensions by name or description."),
+            ),
+        ]
+
+    async def describe(self, call: Call, arguments: OfTable) -> Reply:
+        visible = call.view.catalog.find(arguments.table)
+        profile = await profile_table(self._reader, call.view, visible)
+        described = call.view.descriptions(visible.table.id)
+        facts = (
+            Fact(label=c.name, value=" · ".join(filter(None, (c.type, profile.notes(c.name, visible, described)))))
+            for c in visible.table.columns
+        )
+        text = f"{visible.name} has {_size(visible)}. {described.get('', '')}".strip()
+        return Reply(text=text, facts=tuple(facts), footprint=profile.footprint)
+
+
+async def list_tables(call: Call, arguments: Page) -> Reply:
+    facts = [_table(call.view, visible) for visible in call.view.catalog.visible.values()]
+    return _paged(facts, arguments.page, "table") if facts else Reply(text=NOTHING_GRANTED)
+
+
+async def list_metrics(call: Call, arguments: Page) -> Reply:
+    layer = call.view.layer
+    if not layer.metrics:
+        return Reply(text="No metrics are defined on the data you can see. An admin adds them in the workspace file.")
+    reply = _paged([_defined(metric) for metric in layer.metrics.values()], arguments.page, "metric")
+    return reply.but(footer=(f"Split or filter them by: {', '.join(layer.dimensions)}",) if layer.dimensions else ())
+
+
+async def search(call: Call, arguments: Search) -> Reply:
+    view, wanted = call.view, words_of(arguments.words)
+    defined: list[Metric | Dimension] = [*view.layer.metrics.values(), *view.layer.dimensions.values()]
+    matching = [d for d in defined if wanted & words_of(" ".join((d.name, *d.synonyms, d.description)))]
+    facts = [
+        *(_defined(d, f" ({type(d).__name__.lower()})") for d in matching[:_FOUND]),
+        *(_table(view, visible, wanted) for visible in rank_tables(view, arguments.words)[:_FOUND]),
+    ]
+    return Reply(
+        text=f"{'The best matches for' if facts else 'Nothing matches'} “{arguments.words}”.", facts=tuple(facts)
+    )
+
+
+def _paged(facts: Sequence[Fact], page: int, noun: str) -> Reply:
+    pages = -(-len(facts) // _PAGE)
+    page = min(page, pages)
+    more = f" This is page {page} of {pages}." if pages > 1 else ""
+    more += f" Say “{noun}s {page + 1}” for the next." if page < pages else ""
+    return Reply(
+        text=f"You can see {counted(len(facts), noun)}.{more}", facts=tuple(facts[(page - 1) * _PAGE :][:_PAGE])
+    )
+
+
+def _size(visible: VisibleTable) -> str:
+    """A filtered table's row count would tell of rows that the reader cannot see."""
+    rows = "rows limited to your access" if visible.filtered else counted(visible.table.row_count, "row")
+    return f"{counted(len(visible.table.columns), 'column')} and {rows}"
+
+
+def _table(view: View, visible: VisibleTable, wanted: set[str] | None = None) -> Fact:
+    columns = [column.name for column in visible.table.columns if wanted and wanted & words_of(column.name)]
+    parts = (_size(visible), view.descriptions(visible.table.id).get(""), ", ".join(columns[:_COLUMNS_NAMED]))
+    return Fact(label=visible.name, value=" · ".join(filter(None, parts)))
+
+
+def _defined(definition: Metric | Dimension, suffix: str = "") -> Fact:
+    ratio = definition.ratio if isinstance(definition, Metric) else None
+    also = f"also “{'”, “'.join(definition.synonyms)}”" if definition.synonyms else ""
+    parts = (definition.description, " / ".join(ratio) if ratio else definition.sql, also)
+    return Fact(label=definition.name + suffix, value=" · ".join(filter(None, parts)))

@@ -1,0 +1,79 @@
+"""Telling a person what they can ask, and asking them what they mean."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import Field
+
+from core.actions.action import Action, Arguments, Call, Command, Tool
+from core.actions.registry import Registry
+from core.features.catalog import NOTHING_GRANTED
+from core.rendering.reply import Button, Fact, Reply
+from core.semantic.suggestions import sample_questions
+from core.workspace.view import View
+
+GREETING = r"(?:help|hi|hello|hey|what can you do)?[\s.!?]*"
+
+_SAMPLES = 4
+_ROLE_NOTES = {
+    "viewer": "You are a viewer: you can ask about the data granted to you.",
+    "builder": "You are a builder: you can ask about the data granted to you.",
+    "admin": "You are an admin: you see all data. Manage access with “sayso apply” and “sayso link-code”.",
+}
+
+
+class Question(Arguments):
+    question: str = Field(min_length=1, max_length=1000)
+    choices: tuple[str, ...] = Field((), max_length=5, description="Two to four short answers, shown as buttons.")
+
+
+class Guidance:
+    def __init__(self, registry: Registry, has_model: bool) -> None:
+        self._registry = registry
+        self._has_model = has_model
+
+    def actions(self) -> list[Action[Any]]:
+        return [
+            Action("help", Arguments, self.help, command=Command("help", GREETING, "This list")),
+            Action(
+                "ask_person",
+                Question,
+                ask_person,
+                tool=Tool("Ask what the person means. This ends your turn.", "always"),
+            ),
+        ]
+
+    async def help(self, call: Call, _arguments: Arguments) -> Reply:
+        view = call.view
+        commands = [action.command for action in self._registry.open_to(view.account) if action.command]
+        return Reply(
+            text="Ask me about your data in plain words, or use a command."
+            if view.catalog.visible
+            else NOTHING_GRANTED,
+            facts=tuple(Fact(label=command.usage, value=command.summary) for command in commands),
+            footer=(_ROLE_NOTES[view.account.role],),
+            suggestions=samples(view, self._has_model),
+        )
+
+
+async def ask_person(_call: Call, arguments: Question) -> Reply:
+    return Reply(text=arguments.question, suggestions=suggest(arguments.choices), exposure="cleared")
+
+
+def samples(view: View, has_model: bool) -> tuple[Button, ...]:
+    """Questions that this person can ask of their own data, and get an answer to."""
+    texts = list(sample_questions(view.layer, view.calendar))
+    tables = sorted(view.catalog.visible.values(), key=lambda visible: -len(visible.table.columns))[:_SAMPLES]
+    if has_model:
+        texts += [f"What stands out in {visible.name}?" for visible in tables]
+    texts += [f'describe "{v.name}"' if " " in v.name else f"describe {v.name}" for v in tables]
+    texts += [
+        f"sql SELECT {what} FROM {v.sql_name}{end}"
+        for v in tables
+        for what, end in (("count(*)", ""), ("*", " LIMIT 10"))
+    ]
+    return suggest([*texts, "tables"][:_SAMPLES])
+
+
+def suggest(texts: Iterable[str]) -> tuple[Button, ...]:
+    return tuple(Button(label=text, says=text) for text in dict.fromkeys(text.strip() for text in texts) if text)

@@ -1,0 +1,122 @@
+"""What can be done with a result: chart it, download it, and see how it was reached."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from core.access.policy import Footprint
+from core.actions.action import Action, Arguments, Call, Command, Tool
+from core.errors import Refusal
+from core.missions.results import Result, load_result
+from core.rendering.chart import Chart, choose_chart
+from core.rendering.files import csv_file, xlsx_file
+from core.rendering.formats import counted
+from core.rendering.reply import Fact, File, Reply
+from core.store import audit
+from core.store.columns import loads
+from core.store.database import Database
+from core.workers import Workers
+
+RENDER_SECONDS = 120
+
+FILE_FORMAT = r"(?:an? )?(?P<format>csv|xlsx|excel)(?: file)?"
+FileFormat = Literal["csv", "xlsx", "excel"]
+
+
+class OfResult(Arguments):
+    result: str | None = Field(None, description="A result's id. The latest, if left out.")
+
+
+class Redraw(OfResult, Chart):
+    pass
+
+
+class Download(OfResult):
+    format: Annotated[FileFormat, BeforeValidator(str.lower)]
+
+
+class Results:
+    def __init__(self, db: Database, workers: Workers) -> None:
+        self._db = db
+        self._workers = workers
+
+    def actions(self) -> list[Action[Any]]:
+        return [
+            Action(
+                "chart_result",
+                Redraw,
+                self.chart,
+                tool=Tool(
+                    "Show an earlier result as a chart, or as another chart, without querying again.", "if final"
+                ),
+            ),
+            Action(
+                "attach_file",
+                Download,
+                self.download,
+                command=Command(
+                    "xlsx",
+                    rf"(?:(?:export|download|send)(?: it| this| that)? )?(?:as |to |in )?{FILE_FORMAT}",
+                    "The last result as an Excel file",
+                ),
+                tool=Tool("Attach a result to your reply as a file, if one was asked for."),
+            ),
+            Action("show_sql", OfResult, self.show_sql),
+            Action("show_steps", OfResult, self.show_steps),
+        ]
+
+    async def chart(self, call: Call, arguments: Redraw) -> Result:
+        result = await self._open(call, arguments)
+        wanted = Chart.model_validate(arguments.model_dump(exclude={"result"}))
+        return replace(result, chart=choose_chart(result.rows, result.shape, wanted), as_table=False)
+
+    async def download(self, call: Call, arguments: Download) -> Reply:
+        result = await self._open(call, arguments)
+        rows, file = result.rows, await file_of(self._workers, result, arguments.format)
+        holds = (
+            f"the first {len(rows.rows):,} of {rows.row_count:,} rows"
+            if rows.truncated
+            else counted(rows.row_count, "row")
+        )
+        return _about(result, Reply(text=f"{file.name} has {holds}.", files=(file,)))
+
+    async def show_sql(self, call: Call, arguments: OfResult) -> Reply:
+        result = await self._open(call, arguments, with_rows=False)
+        return _about(result, Reply(text="This is the SQL that ran.", code=result.sql))
+
+    async def show_steps(self, call: Call, arguments: OfResult) -> Reply:
+        result = await self._open(call, arguments, with_rows=False)
+        entries = await self._db.read(audit.entries_of_turn, result.turn_id or "")
+        footprint = result.footprint.union(*(loads(Footprint, entry.footprint) for entry in entries))
+        if result.account_id != call.view.account.id or not call.view.is_cleared(footprint):
+            raise Refusal("Steps are shown only to the person who asked, while their access still covers them.")
+        by = "The model chose these steps." if any(entry.by_agent for entry in entries) else "No model was needed."
+        return Reply(text=by, facts=tuple(_step(n, entry) for n, entry in enumerate(entries, 1)), footprint=footprint)
+
+    async def _open(self, call: Call, arguments: OfResult, *, with_rows: bool = True) -> Result:
+        if not (result_id := arguments.result or call.result_id):
+            raise Refusal("There is no result here yet. Ask a question first.")
+        result = await self._db.read(load_result, result_id, with_rows=with_rows)
+        if not result or result.account_id != call.view.account.id:
+            raise Refusal("I cannot find that result.")
+        if not call.view.is_cleared(result.footprint):
+            raise Refusal("Your access does not cover that result. Ask the question again for what you can see.")
+        return result
+
+
+async def file_of(workers: Workers, result: Result, file_format: FileFormat) -> File:
+    if file_format == "csv":
+        return await workers.call(RENDER_SECONDS, csv_file, result.rows, result.shape.title)
+    return await workers.call(RENDER_SECONDS, xlsx_file, result.rows, result.shape, result.shape.title)
+
+
+def _about(result: Result, reply: Reply) -> Reply:
+    return reply.but(footprint=result.footprint, exposure="cleared")
+
+
+def _step(number: int, entry: audit.Entry) -> Fact:
+    arguments = ", ".join(f"{name}: {value}" for name, value in loads(dict[str, Any], entry.arguments).items() if value)
+    outcome = entry.detail if entry.outcome == "done" else f"{entry.outcome.capitalize()}. {entry.detail}"
+    said = (" ".join(entry.sql.split()) if entry.sql else arguments, outcome)
+    return Fact(label=f"{number}. {entry.action.replace('_', ' ').capitalize()}", value=" → ".join(filter(None, said)))

@@ -1,0 +1,87 @@
+"""A query's rows, kept with what they mean and what was read to get them."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy import Connection, insert, select
+
+from core.access.policy import Footprint
+from core.data.catalog import Catalog
+from core.data.rows import Cell, Rows
+from core.rendering.chart import Chart
+from core.semantic.answer_shape import AnswerShape
+from core.semantic.query import MetricQuery
+from core.store.columns import dumps, loads
+from core.store.schema import results
+
+
+@dataclass(frozen=True)
+class Provenance:
+    tables: tuple[str, ...]
+    loaded_at: datetime | None
+    """Of the table that was loaded longest ago."""
+    filtered: bool
+    """Whether the asker's grants hid some rows."""
+    attributes: tuple[str, ...]
+    """What those grants went by: "countries: Germany, France"."""
+    masked: tuple[str, ...]
+
+    @classmethod
+    def of(cls, reads: Footprint, catalog: Catalog) -> "Provenance":
+        read = [(catalog.visible[r.table_id], r.columns) for r in reads if r.table_id in catalog.visible]
+        limiting = [rule for visible, _ in read if visible.filtered for rule in visible.rules]
+        attributes = {f"{name}: {', '.join(map(str, values)) or 'none'}" for r in limiting for name, values in r.values}
+        return cls(
+            tables=tuple(sorted({visible.name for visible, _ in read})),
+            loaded_at=min((visible.table.loaded_at for visible, _ in read), default=None),
+            filtered=bool(limiting),
+            attributes=tuple(sorted(attributes)),
+            masked=tuple(sorted({name for visible, columns in read for name in visible.masks if name in columns})),
+        )
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    account_id: str
+    turn_id: str | None
+    sql: str
+    rows: Rows
+    shape: AnswerShape
+    provenance: Provenance
+    reads: Footprint
+    """What its query read."""
+    context: Footprint = frozenset()
+    """What the model had been shown when it wrote the query, since SQL and titles can repeat any of that."""
+    query: MetricQuery | None = None
+    """Set when it was compiled from the company's definitions."""
+    chart: Chart | None = None
+    """The chart that was asked for. Without one, Sayso chooses."""
+    as_table: bool = False
+
+    @property
+    def footprint(self) -> Footprint:
+        return self.reads | self.context
+
+
+def save_result(tx: Connection, result: Result, now: datetime) -> None:
+    about = replace(result, rows=replace(result.rows, rows=()))
+    row = {"id": result.id, "account_id": result.account_id, "turn_id": result.turn_id, "created_at": now}
+    tx.execute(insert(results), row | {"about": dumps(about), "rows": dumps(result.rows.rows)})
+
+
+def load_result(tx: Connection, result_id: str, *, with_rows: bool = True) -> Result | None:
+    """Whoever calls this checks that the reader is cleared for it."""
+    about = tx.scalar(select(results.c.about).where(results.c.id == result_id))
+    if about is None:
+        return None
+    result = loads(Result, about)
+    if not with_rows:
+        return result
+    cells = tx.execute(select(results.c.rows).where(results.c.id == result_id)).scalar_one()
+    return replace(result, rows=replace(result.rows, rows=loads(tuple[tuple[Cell, ...], ...], cells)))
+
+
+def results_of_turn(tx: Connection, turn_id: str) -> list[Result]:
+    ids = tx.scalars(select(results.c.id).where(results.c.turn_id == turn_id).order_by(results.c.created_at)).all()
+    return [result for result_id in ids if (result := load_result(tx, result_id))]

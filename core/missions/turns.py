@@ -1,0 +1,127 @@
+"""A turn: one request in a mission, and all that was done to answer it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Row, bindparam, func, insert, literal, select, update
+
+from core.access.policy import Footprint
+from core.store.columns import Words, dumps, loads, new_id
+from core.store.database import notify
+from core.store.schema import missions, turns
+
+Status = Literal["answered", "question", "waiting", "failed"]
+
+ModelMessage = dict[str, Any]
+"""Kept whole, as the provider sent it: some need their hidden reasoning fields back."""
+
+_TITLE_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    mission_id: str
+    text: str
+    status: Status | Literal["running"] = "running"
+    transcript: tuple[ModelMessage, ...] = ()
+    footprint: Footprint = frozenset()
+    """Of everything in the transcript, and everything the model saw while writing it."""
+    model_calls: int = 0
+    result_id: str | None = None
+    """The result that its reply showed."""
+    progress_id: str | None = None
+    """The chat message that shows its progress, and that the reply will replace."""
+
+
+_BY_KEY = select(turns).where(turns.c.message_key == bindparam("key"))
+_UPDATE = update(turns).where(turns.c.id == bindparam("turn"))
+_TOUCH = update(missions).where(missions.c.id == bindparam("mission"))
+_LATEST = (
+    select(turns)
+    .where(turns.c.mission_id == bindparam("mission"), turns.c.status != "running", turns.c.transcript != "[]")
+    .order_by(turns.c.number.desc())
+    .limit(bindparam("most"))
+)
+
+
+def start_turn(tx: Connection, mission_id: str, text: str, now: datetime, message_key: str | None = None) -> Turn:
+    turn = Turn(new_id("u"), mission_id, text)
+    tx.execute(
+        insert(turns),
+        _stored(turn)
+        | {
+            "id": turn.id,
+            "mission_id": mission_id,
+            "text": text,
+            "message_key": message_key,
+            "stop_asked": False,
+            "started_at": now,
+        },
+    )
+    return turn
+
+
+def turn_of_message(tx: Connection, message_key: str) -> Turn | None:
+    row = tx.execute(_BY_KEY, {"key": message_key}).first()
+    return _turn(row) if row else None
+
+
+def save_turn(tx: Connection, turn: Turn) -> None:
+    tx.execute(_UPDATE, _stored(turn) | {"turn": turn.id})
+
+
+def end_turn(tx: Connection, turn: Turn, now: datetime) -> None:
+    save_turn(tx, turn)
+    if turn.transcript:
+        title = func.coalesce(
+            func.nullif(missions.c.title, ""), literal(" ".join(turn.text.split())[:_TITLE_LENGTH], Words)
+        )
+        tx.execute(_TOUCH.values(title=title), {"mission": turn.mission_id, "updated_at": now})
+
+
+def note_progress_message(tx: Connection, turn_id: str, message_id: str) -> None:
+    tx.execute(_UPDATE, {"turn": turn_id, "progress_id": message_id})
+
+
+def latest_turns(tx: Connection, mission_id: str, most: int) -> list[Turn]:
+    """Newest first. Turns that left no transcript, such as `help`, are no part of the conversation."""
+    return [_turn(row) for row in tx.execute(_LATEST, {"mission": mission_id, "most": most})]
+
+
+def ask_to_stop(tx: Connection, mission_id: str) -> bool:
+    running = update(turns).where(turns.c.mission_id == mission_id, turns.c.status == "running")
+    stopped = tx.scalars(running.values(stop_asked=True).returning(turns.c.id)).all()
+    for turn_id in stopped:
+        notify(tx, turn_id)
+    return bool(stopped)
+
+
+def stop_was_asked(tx: Connection, turn_id: str) -> bool:
+    return bool(tx.scalar(select(turns.c.stop_asked).where(turns.c.id == turn_id)))
+
+
+def _stored(turn: Turn) -> dict[str, Any]:
+    return {
+        "status": turn.status,
+        "transcript": dumps(turn.transcript),
+        "footprint": dumps(turn.footprint),
+        "model_calls": turn.model_calls,
+        "result_id": turn.result_id,
+    }
+
+
+def _turn(row: Row[Any]) -> Turn:
+    transcript, footprint = loads(tuple[ModelMessage, ...], row.transcript), loads(Footprint, row.footprint)
+    return Turn(
+        row.id,
+        row.mission_id,
+        row.text,
+        row.status,
+        transcript,
+        footprint,
+        row.model_calls,
+        row.result_id,
+        row.progress_id,
+    )
