@@ -1,0 +1,132 @@
+"""The one place where the parts are wired together."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
+
+from core.actions.registry import Registry
+from core.actions.runner import Runner
+from core.agent.agent import Agent
+from core.agent.model import Model
+from core.clock import Clock, system_clock
+from core.conversation.chat import Chat
+from core.conversation.conversation import Conversation
+from core.conversation.presenter import Presenter
+from core.conversation.progress import Pace
+from core.data.engine import Engine
+from core.delivery.courier import Courier
+from core.delivery.inbox import CLICKS, MESSAGES, Inbox
+from core.delivery.outbox import SENDS
+from core.delivery.platform import Platform
+from core.features.account import OwnAccount
+from core.features.catalog import Browsing
+from core.features.guidance import Guidance
+from core.features.missions import Missions
+from core.features.queries import Queries
+from core.features.results import Results
+from core.settings import Settings
+from core.store.database import Database
+from core.store.dispatcher import Dispatcher
+from core.workers import Workers
+from core.workspace.apply import Applier
+from core.workspace.reader import Reader
+from core.workspace.sources import Copier
+from core.workspace.view import Views
+from scheduler.upkeep import Upkeep
+
+log = logging.getLogger(__name__)
+
+Loop = Coroutine[None, None, None]
+
+
+class Sayso:
+    def __init__(self, settings: Settings, db: Database, workers: Workers, clock: Clock) -> None:
+        self.settings = settings
+        self.db = db
+        self.clock = clock
+        self.views = Views(clock)
+        self.inbox = Inbox(db)
+        self.model = Model.from_settings(settings)
+
+        engine = Engine(workers, settings.tables_dir, settings.secret_key())
+        reader = Reader(engine)
+        copier = Copier(workers, settings.tables_dir, clock)
+        self.applier = Applier(db, engine, copier, clock)
+        self.upkeep = Upkeep(db, self.views, copier, settings.tables_dir, clock)
+
+        self.registry = Registry()
+        for feature in (
+            Browsing(reader),
+            Queries(db, reader, clock),
+            Results(db, workers),
+            Missions(db),
+            OwnAccount(db, clock),
+            Guidance(self.registry, has_model=self.model is not None),
+        ):
+            self.registry.add(*feature.actions())
+        self.runner = Runner(db, self.registry, clock)
+        agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
+        self.conversation = Conversation(db, self.registry, self.runner, reader, Presenter(workers), agent)
+
+    def loops(self, platforms: Mapping[str, Platform], pace: Pace) -> list[Loop]:
+        """All that runs for as long as Sayso is in chat."""
+        chat = Chat(self.db, self.views, self.conversation, platforms, self.clock, pace)
+        return [
+            Dispatcher(self.db, MESSAGES, chat.on_message, at_once=48).run(),
+            Dispatcher(self.db, CLICKS, chat.on_click, at_once=16).run(),
+            Dispatcher(self.db, SENDS, Courier(self.db, self.views, platforms).deliver, at_once=16).run(),
+            self.upkeep.run(),
+            *([self.model.load()] if self.model else []),
+        ]
+
+
+@contextlib.contextmanager
+def open_sayso(settings: Settings, workers: Workers, clock: Clock = system_clock) -> Iterator[Sayso]:
+    settings.create_home()
+    with contextlib.closing(Database(settings.database_url)) as db:
+        yield Sayso(settings, db, workers, clock)
+
+
+@contextlib.asynccontextmanager
+async def running(*loops: Loop) -> AsyncIterator[None]:
+    """Run loops beside the body. One that fails takes the rest down, rather than leave a half-dead service."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(loop) for loop in loops]
+            yield
+            for task in tasks:
+                task.cancel()
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+
+@contextlib.asynccontextmanager
+async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # noqa: B008
+    """Every adapter that is set up, and the HTTP port. Yields its address."""
+    # The SDKs take most of a second to import, which commands such as `sql` should not pay.
+    from aiohttp import web
+
+    from bots.slack.adapter import open_slack
+    from bots.web import listening
+
+    settings = sayso.settings
+    async with contextlib.AsyncExitStack() as stack:
+        adapters = {}
+        if settings.slack_bot_token or settings.slack_app_token:
+            adapters["slack"] = await stack.enter_async_context(open_slack(settings, sayso.inbox))
+        if not adapters:
+            log.warning(
+                "No chat is set up. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN; `sayso slack manifest` starts you off."
+            )
+
+        async def health(_request: web.Request) -> web.Response:
+            parts = {name: adapter.healthy for name, adapter in adapters.items()}
+            return web.json_response({"ok": all(parts.values()), **parts}, status=200 if all(parts.values()) else 503)
+
+        site = web.Application()
+        site.router.add_get("/healthz", health)
+        address = await stack.enter_async_context(listening(site, settings.sayso_host, settings.sayso_port))
+        platforms = {name: adapter.platform for name, adapter in adapters.items()}
+        async with running(*sayso.loops(platforms, pace), *(adapter.listen() for adapter in adapters.values())):
+            yield address

@@ -1,1 +1,26 @@
-"""The sayso command."""
+"""The sayso command. Its modules import the rest of Sayso only inside a command, so that --help is instant."""
+
+import sys
+
+import typer
+
+from bots.cli import asking, running, workspace
+from core.errors import Refusal
+
+app = typer.Typer(
+    help="A data analyst for Slack and Microsoft Teams that answers with each person's own access.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for commands in (running, workspace, asking):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="sayso")
+    except Refusal as refusal:
+        typer.echo(" ".join(str(refusal).split()), err=True)
+        sys.exit(1)

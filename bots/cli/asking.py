@@ -1,0 +1,84 @@
+"""Commands that ask as a person."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bots.cli.home import opened, operator
+from core.errors import Refusal
+
+if TYPE_CHECKING:
+    from bots.server import Sayso
+    from core.actions.action import Call
+    from core.conversation.conversation import Answer
+
+app = typer.Typer()
+
+As = Annotated[str, typer.Option("--as", metavar="EMAIL", help="Whose access to use. It is audited.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+WAITING = 3
+
+
+@app.command()
+def sql(statement: Annotated[str, typer.Argument(metavar="SQL")], email: As, as_json: Json = False) -> None:
+    """Run a query with a person's access."""
+    import asyncio
+
+    with opened() as sayso:
+        from bots.cli import output
+        from core.actions.registry import Request
+        from core.missions.results import Result
+
+        result = asyncio.run(sayso.runner.run(call_as(sayso, email), Request("run_sql", {"sql": statement})))
+    assert isinstance(result, Result)
+    output.print_rows(result.rows, as_json=as_json)
+
+
+@app.command()
+def ask(
+    text: Annotated[str, typer.Argument(help="A question, or a chat command.")],
+    email: As,
+    mission: Annotated[str | None, typer.Option(metavar="ID", help="Carry on this mission.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where to save charts and files. [default: the home]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Ask a question with a person's access."""
+    import asyncio
+
+    with opened(charts=True) as sayso:
+        from bots.cli import output
+
+        answer = asyncio.run(take_turn(sayso, email, text, mission))
+    output.print_answer(answer, out or sayso.settings.home / "saved", as_json=as_json)
+    if answer.turn.status == "failed":
+        raise Refusal(answer.reply.text)
+    if answer.turn.status != "answered":
+        raise typer.Exit(WAITING)
+
+
+def call_as(sayso: "Sayso", email: str) -> "Call":
+    from core.actions.action import Call, Origin
+    from core.linking.accounts import account_named
+
+    with sayso.db.begin(writing=False) as tx:
+        return Call(sayso.views.of(tx, account_named(tx, email).id), Origin("cli", operator=operator()))
+
+
+async def take_turn(sayso: "Sayso", email: str, text: str, mission_id: str | None = None) -> "Answer":
+    from dataclasses import replace
+
+    from core.missions.missions import own_mission, start_mission
+    from core.missions.turns import end_turn, start_turn
+
+    call = call_as(sayso, email)
+    account_id, now = call.view.account.id, sayso.clock()
+    with sayso.db.begin() as tx:
+        mission_id = own_mission(tx, account_id, mission_id) if mission_id else start_mission(tx, account_id, now)
+        turn = start_turn(tx, mission_id, text, now)
+    answer = await sayso.conversation.take_turn(replace(call, mission_id=mission_id, turn_id=turn.id), turn)
+    await sayso.db.write(end_turn, answer.turn, sayso.clock())
+    return answer

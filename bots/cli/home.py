@@ -1,0 +1,45 @@
+"""Opens the Sayso on this machine for the length of one command."""
+
+import contextlib
+import getpass
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from core.errors import Refusal
+
+if TYPE_CHECKING:
+    from bots.server import Sayso
+    from core.settings import Settings
+
+
+@contextlib.contextmanager
+def opened(
+    settings: "Settings | None" = None, *, create: bool = False, charts: bool = False, serving: bool = False
+) -> Iterator["Sayso"]:
+    from core.data import engine
+    from core.settings import Settings
+    from core.workers import Workers
+
+    settings = settings or Settings.read()
+    if not create and not settings.tables_dir.exists():
+        raise Refusal(f"There is no workspace in {settings.home} yet. Run `sayso init`, then `sayso apply sayso.yaml`.")
+    warm_ups = [engine.warm_up]
+    if charts or serving:
+        from core.rendering import drawing
+
+        warm_ups.append(drawing.warm_up)
+    count = settings.sayso_workers if serving else 1
+    # The workers start first, and warm up while this process imports the rest.
+    with contextlib.closing(Workers(count, settings.sayso_worker_memory_mb, warm_ups)) as workers:
+        from bots.server import open_sayso
+
+        with open_sayso(settings, workers) as sayso:
+            yield sayso
+
+
+def operator() -> str:
+    """Who is at this machine's keyboard, for the audit."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user often has no name
+        return "operator"

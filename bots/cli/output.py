@@ -1,0 +1,79 @@
+"""Results and answers on a terminal, or as JSON."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from core.conversation.conversation import Answer
+from core.data.rows import Rows
+from core.errors import Refusal
+from core.rendering.formats import counted
+from core.rendering.plain import plain_text
+from core.rendering.reply import Preview
+from core.rendering.tables import as_text, preview
+
+_ROWS_PRINTED = 1000
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def print_rows(rows: Rows, *, as_json: bool) -> None:
+    if as_json:
+        typer.echo(json.dumps(_rows(rows)))
+        return
+    cells = tuple(
+        tuple("NULL" if c is None else " ".join(str(c).splitlines()) for c in row) for row in rows.rows[:_ROWS_PRINTED]
+    )
+    table = Preview(
+        columns=tuple(c.name for c in rows.columns), numeric=tuple(c.is_number for c in rows.columns), rows=cells
+    )
+    shown = f"the first {len(cells):,} of " if len(cells) < rows.row_count else ""
+    _say(f"{as_text(table)}\n({shown}{counted(rows.row_count, 'row')})")
+
+
+def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
+    reply, turn = answer.reply, answer.turn
+    chart = _save(folder, turn.id, reply.image.name, reply.image.png) if reply.image else None
+    if as_json:
+        results = [
+            _rows(r.rows) | {"id": r.id, "sql": r.sql, "chart": chart if r.id == turn.result_id else None}
+            for r in answer.results
+        ]
+        text = plain_text(reply.but(table=None))
+        about = {"mission": turn.mission_id, "status": turn.status, "text": text, "verified": answer.verified}
+        typer.echo(json.dumps(about | {"model_calls": turn.model_calls, "results": results}))
+        return
+    if turn.status != "failed":
+        shown = next((r for r in answer.results if r.id == turn.result_id and reply.image), None)
+        _say(plain_text(reply.but(table=preview(shown.rows, shown.shape)) if shown else reply) + "\n")
+    lines = [
+        *([f"Chart: {chart}"] if chart else []),
+        *(f"File: {_save(folder, turn.id, file.name, file.content)}" for file in reply.files),
+        *(f"Try: {button.label}" for button in reply.suggestions),
+        *([f"Mission: {turn.mission_id}"] if turn.transcript else []),
+    ]
+    _say("\n".join(lines))
+
+
+def _rows(rows: Rows) -> dict[str, Any]:
+    names = [column.name for column in rows.columns]
+    return {"columns": names, "rows": rows.rows, "row_count": rows.row_count, "truncated": rows.truncated}
+
+
+def _save(folder: Path, turn_id: str, name: str, content: bytes) -> str:
+    """The turn's id in the name keeps one answer from overwriting another."""
+    path = (folder / name).with_stem(f"{Path(name).stem}-{turn_id[-6:]}").resolve()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise Refusal(f"{path} could not be saved: {error.strerror}.") from None
+    return str(path)
+
+
+def _say(text: str) -> None:
+    """Text from the data must not reach the terminal as escape sequences."""
+    if text:
+        typer.echo(_CONTROL.sub(" ", text))

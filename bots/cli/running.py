@@ -1,0 +1,84 @@
+"""Commands that run Sayso, or connect it to a chat platform."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bots.cli.home import opened, operator
+
+app = typer.Typer()
+slack = typer.Typer(help="Set up Slack.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(slack, name="slack")
+
+_DEMO_QUESTION = "revenue by month in the last 24 months"
+
+
+@app.command()
+def demo(
+    once: Annotated[bool, typer.Option("--once", help="Ask one question here, save its chart and exit.")] = False,
+) -> None:
+    """Try Sayso on a sample company, in your browser. Needs no token and no model."""
+    import asyncio
+    import tempfile
+
+    from core.settings import Settings
+
+    with tempfile.TemporaryDirectory(prefix="sayso-demo-") as scratch:
+        apart = {"sayso_home": Path(scratch, "home"), "sayso_database_url": None}
+        with opened(Settings.read().model_copy(update=apart), create=True, serving=True) as sayso:
+            from bots.cli.asking import take_turn
+            from bots.cli.output import print_answer
+            from bots.playground.company import write_company
+            from bots.server import playing
+            from core.workspace.file import WorkspaceFile
+
+            async def run() -> None:
+                file = WorkspaceFile.read(write_company(Path(scratch, "company"), sayso.clock().date()))
+                await sayso.applier.apply(file.document, file.path.parent, operator())
+                if not once:
+                    return await _until_stopped(playing(sayso), "The playground is at {}. Press Ctrl+C to stop.")
+                typer.echo(f"> {_DEMO_QUESTION}\n")
+                answer = await take_turn(sayso, "admin@example.com", _DEMO_QUESTION)
+                return print_answer(
+                    replace(answer, reply=answer.reply.but(files=(), suggestions=())), Path.cwd(), as_json=False
+                )
+
+            asyncio.run(run())
+
+
+@app.command()
+def serve() -> None:
+    """Run Sayso: every chat platform that is set up, and /healthz."""
+    import asyncio
+
+    with opened(serving=True) as sayso:
+        from bots.server import serving
+
+        asyncio.run(_until_stopped(serving(sayso), "Sayso is listening at {}."))
+
+
+@slack.command()
+def manifest() -> None:
+    """Print the manifest to create the Slack app from."""
+    from importlib.resources import files
+
+    typer.echo(files("bots.slack").joinpath("manifest.json").read_text(encoding="utf-8"), nl=False)
+
+
+async def _until_stopped(service: AbstractAsyncContextManager[str], announcement: str) -> None:
+    import asyncio
+    import logging
+    import signal
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    for package in ("bots", "core", "scheduler"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with service as address:
+        typer.echo(announcement.format(address))
+        await stop.wait()

@@ -1,0 +1,42 @@
+"""The Bolt app: each listener stores what it heard, and only then acknowledges it."""
+
+import logging
+import re
+
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from bots.slack.api import Installation, SlackApi
+from bots.slack.events import Payload, read_click, read_command, read_event
+from core.delivery.inbox import Inbox
+
+_ANY = re.compile("")
+
+
+def build_app(api: SlackApi, home: Installation, inbox: Inbox) -> AsyncApp:
+    async def authorize() -> AuthorizeResult:
+        return AuthorizeResult(
+            enterprise_id=home.enterprise_id, team_id=home.team_id, bot_user_id=home.bot_user_id, bot_id=home.bot_id
+        )
+
+    quiet = logging.getLogger("slack_bolt")
+    quiet.setLevel(logging.ERROR)
+    # By default Bolt acknowledges an event before its listener runs, and a crash in between would lose it.
+    app = AsyncApp(name="sayso", client=api.client, authorize=authorize, process_before_response=True, logger=quiet)
+
+    @app.event(_ANY)
+    async def on_event(event: Payload) -> None:
+        if event["type"] in ("message", "app_mention") and (message := read_event(event, home)):
+            await inbox.receive(message)
+
+    @app.command(_ANY)
+    async def on_command(ack: AsyncAck, command: Payload) -> None:
+        await inbox.receive(read_command(command, home))
+        await ack("I will answer in our direct messages.")
+
+    @app.action(_ANY)
+    async def on_click(ack: AsyncAck, body: Payload) -> None:
+        await inbox.receive(read_click(body, home))
+        await ack()
+
+    return app

@@ -1,0 +1,62 @@
+import contextlib
+import shutil
+
+import pytest
+
+from bots.server import open_sayso
+from core.data import engine
+from core.settings import Settings
+from core.workers import Workers
+from tests.company import NOW, WORKSPACE, write_company
+from tests.fakes.model import FakeModel
+from tests.fakes.slack import FakeSlack
+from tests.world import World, apply_text
+
+PLATFORMS = {"slack": FakeSlack}
+
+
+@pytest.fixture(scope="session")
+def shared_workers():
+    with contextlib.closing(Workers(2, 2048, [engine.warm_up])) as workers:
+        yield workers
+
+
+@pytest.fixture(scope="session")
+async def applied_company(tmp_path_factory, shared_workers):
+    folder = write_company(tmp_path_factory.mktemp("company")).parent
+    with open_sayso(Settings(sayso_home=folder / "home"), shared_workers, lambda: NOW) as sayso:
+        await apply_text(sayso, folder, WORKSPACE)
+    return folder
+
+
+@pytest.fixture
+def company(applied_company, tmp_path):
+    """A folder of the test's own, with the company's files and a home to which its workspace was applied."""
+    return shutil.copytree(applied_company, tmp_path / "company")
+
+
+@pytest.fixture
+def sayso(company, shared_workers):
+    with open_sayso(Settings(sayso_home=company / "home"), shared_workers, lambda: NOW) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def model():
+    async with FakeModel().running() as fake:
+        yield fake
+
+
+@pytest.fixture(params=PLATFORMS)
+def platform(request):
+    """A module about one platform overrides this."""
+    return request.param
+
+
+@pytest.fixture
+async def world(platform, company, shared_workers, model):
+    async with PLATFORMS[platform]().running() as chat:
+        world = World(company, shared_workers, chat, model)
+        await world.start()
+        yield world
+        await world.stop()
