@@ -5,12 +5,16 @@ import contextlib
 import os
 import pickle
 import resource
-import signal
+import select
+import shutil
 import struct
 import subprocess
 import sys
+import tempfile
+import threading
 import traceback
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar, cast
 
 from core.errors import Refusal
@@ -20,7 +24,8 @@ T = TypeVar("T")
 
 _LENGTH = struct.Struct("!Q")
 # Workers run SQL that a model wrote, so they get no token or key from the environment.
-_INHERITED = ("PATH", "HOME", "LANG", "LC_", "TMPDIR", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_")
+_INHERITED = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_")
+_STARTUP_SECONDS = 120
 
 
 class Exhausted(Refusal):
@@ -30,22 +35,29 @@ class Exhausted(Refusal):
 class _Worker:
     def __init__(self, memory_mb: int, warm_ups: Sequence[Callable[[], object]]) -> None:
         environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+        # A killed worker cannot tidy up, and what a query spills to disk is raw data.
+        self._scratch = tempfile.mkdtemp(prefix="sayso-worker-")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import core.workers; core.workers.serve({memory_mb})"],
+            [sys.executable, "-P", "-c", f"import core.workers; core.workers.serve({memory_mb}, {self._scratch!r})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | {"OPENBLAS_NUM_THREADS": "1"},
+            env=environment | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": self._scratch},
+            start_new_session=True,  # Ctrl-C is for the parent to handle
         )
-        self._send(tuple(warm_ups))
+        self.ready = False
+        self._send(_frame(tuple(warm_ups)))
 
-    def _send(self, message: object) -> None:
+    def _send(self, frame: bytes) -> None:
         assert self._process.stdin
-        self._process.stdin.write(_frame(message))
+        self._process.stdin.write(frame)
         self._process.stdin.flush()
 
-    def exchange(self, request: object) -> tuple[bool, Any]:
-        self._send(request)
+    def receive(self) -> tuple[bool, Any]:
         return cast(tuple[bool, Any], _read_frame(self._process.stdout))
+
+    def exchange(self, request: object) -> tuple[bool, Any]:
+        self._send(_frame(request))
+        return self.receive()
 
     @property
     def alive(self) -> bool:
@@ -55,6 +67,7 @@ class _Worker:
         self._process.kill()
         with contextlib.suppress(OSError, ValueError), self._process:  # leaving closes the pipes and reaps it
             pass
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 class Workers:
@@ -64,28 +77,30 @@ class Workers:
         self.memory_mb = memory_mb
         self._warm_ups = warm_ups
         self._all: set[_Worker] = set()
+        # Threads of their own, or long queries would use up those that the rest of the program shares.
+        self._threads = ThreadPoolExecutor(count, "worker")
         # Last in, first out: a quiet server keeps using the worker whose caches are warm.
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
         for _ in range(count):
             self._idle.put_nowait(self._start())
 
     async def call(self, seconds: float, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run a module-level function in a worker. `seconds` counts from when one is free."""
+        """Run a module-level function in a worker. `seconds` counts from when one is free and warmed up."""
         worker = await self._idle.get()
         reusable = False
         try:
+            if worker not in self._all:
+                raise RuntimeError("The workers are closed.")
             if not worker.alive:
                 worker = self._replace(worker)
-            async with asyncio.timeout(seconds):
-                succeeded, value = await asyncio.to_thread(worker.exchange, (function, args, kwargs))
+            if not worker.ready:
+                worker.ready, failure = await self._wait_for(_STARTUP_SECONDS, worker.receive)
+                if not worker.ready:
+                    raise failure
+            succeeded, value = await self._wait_for(seconds, worker.exchange, (function, args, kwargs))
             reusable = not isinstance(value, Exhausted)
-        except TimeoutError:
-            raise Exhausted("That ran past the time limit, so I stopped it.") from None
-        except (EOFError, BrokenPipeError):
-            raise Exhausted("That stopped the process it ran in, most likely by needing too much memory.") from None
         finally:
-            if worker in self._all:
-                self._idle.put_nowait(worker if reusable else self._replace(worker))
+            self._idle.put_nowait(worker if reusable or worker not in self._all else self._replace(worker))
         if not succeeded:
             raise value
         return cast(T, value)
@@ -93,6 +108,16 @@ class Workers:
     def close(self) -> None:
         while self._all:
             self._all.pop().kill()
+        self._threads.shutdown(wait=False)
+
+    async def _wait_for(self, seconds: float, blocking: Callable[..., T], *args: object) -> T:
+        try:
+            async with asyncio.timeout(seconds):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, blocking, *args)
+        except TimeoutError:
+            raise Exhausted("That ran past the time limit, so I stopped it.") from None
+        except (EOFError, BrokenPipeError):
+            raise Exhausted("That stopped the process it ran in, most likely by needing too much memory.") from None
 
     def _start(self) -> _Worker:
         worker = _Worker(self.memory_mb, self._warm_ups)
@@ -105,19 +130,39 @@ class Workers:
         return self._start()
 
 
-def serve(memory_mb: int) -> None:
+def serve(memory_mb: int, scratch: str) -> None:
     """A worker's whole life: answer requests until the parent goes away."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, args=[scratch], daemon=True).start()
     if sys.platform == "linux":  # elsewhere this limit does not cover mapped memory
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's stray print must not land among the replies
     with contextlib.suppress(EOFError, BrokenPipeError):
-        for warm_up in _read_frame(sys.stdin.buffer):
-            warm_up()
+        reply = _answer(_warm_up, (_read_frame(sys.stdin.buffer),), {})
         while True:
-            replies.write(_answer(*_read_frame(sys.stdin.buffer)))
+            replies.write(reply)
             replies.flush()
+            del reply  # it may be large, and the next call needs the room
+            reply = _answer(*_read_frame(sys.stdin.buffer))
+    _exit(scratch)
+
+
+def _warm_up(warm_ups: Sequence[Callable[[], object]]) -> None:
+    for warm_up in warm_ups:
+        warm_up()
+
+
+def _exit_with_parent(scratch: str) -> None:
+    """A parent that is killed closes our input, but a call in progress would never look at it."""
+    hang_up = select.poll()
+    hang_up.register(sys.stdin, select.POLLHUP)
+    hang_up.poll()
+    _exit(scratch)
+
+
+def _exit(scratch: str) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
 
 
 def _answer(function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]) -> bytes:
