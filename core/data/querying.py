@@ -32,7 +32,7 @@ def run_query(setup: Setup, catalog: Catalog, sql: str, timezone: str, limits: Q
         sandbox.set_timezone(timezone)
         sandbox.attach(stored for table in visible.values() for stored in catalog.behind(table))
         views = {name: view_of(sandbox, table, catalog, setup.mask_key) for name, table in visible.items()}
-        sandbox.show(views)
+        _show(sandbox, views)
         columns = sandbox.columns_of(sql)
         try:
             rows = _fetch(sandbox, sql, columns, limits)
@@ -61,6 +61,13 @@ def _view_name(reference: Node, table: VisibleTable) -> ViewName:
     if schema in RESERVED_SCHEMAS:
         raise Refusal(f"{schema} means something else to DuckDB. Call that table {table.sql_name}.")
     return schema, name
+
+
+def _show(sandbox: Sandbox, views: Mapping[ViewName, View]) -> None:
+    try:
+        sandbox.show(views)
+    except ABOUT_THE_QUERY:  # it arose in the policy, so its words may hold a hidden value or the mask key
+        raise Refusal("Your access to that data no longer fits it. Ask an admin to check your grants.") from None
 
 
 def _footprint(named: list[tuple[Node, VisibleTable]], columns_read: ColumnsRead) -> Footprint:
@@ -107,10 +114,7 @@ def _explain_from_copies(
         name: View("TABLE", f"{view.select} LIMIT {_REPLAYED_ROWS}") if view.kind == "SECURE VIEW" else view
         for name, view in views.items()
     }
-    try:
-        sandbox.show(copies)
-    except ABOUT_THE_QUERY:
-        return Refusal("A row filter in your access fails on the current data. Ask an admin to check your grants.")
+    _show(sandbox, copies)
     try:
         _fetch(sandbox, sql, columns, limits)
     except ABOUT_THE_QUERY as recurring:

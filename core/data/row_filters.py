@@ -1,5 +1,6 @@
 """Row filters: checked when an admin saves one, and turned into SQL for each reader."""
 
+import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 
@@ -37,9 +38,10 @@ def check_row_filter(setup: Setup, table: Table, sql: str, tables: Catalog, samp
     try:
         condition_sql(sandbox, table, row_filter, None, by_id)
         # Types are checked for everyone; the filter is run over the data once for each mix of types.
+        unfilled = json.dumps(statement["where_clause"])
         trials: dict[object, Attributes] = {}
         for attributes in _complete(samples, row_filter.attributes):
-            fill_in(_parse_condition(sql)[0], attributes, involved)
+            fill_in(json.loads(unfilled), attributes, involved)
             trials[tuple(frozenset(map(type, values)) for values in attributes.values())] = attributes
         for attributes in trials.values():
             _try_on_data(sandbox, table, condition_sql(sandbox, table, row_filter, attributes, by_id))

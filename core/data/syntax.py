@@ -70,11 +70,13 @@ def tokens(sql: str) -> list[tuple[str, duckdb.token_type]]:
 
 def without_semicolon(sql: str) -> str:
     """A statement in a form that can stand inside brackets."""
-    end = len(sql)
+    start = end = len(sql)
     for text, kind in reversed(tokens(sql)):
-        if kind != duckdb.token_type.comment and not text.startswith(";"):
+        start -= len(text)
+        if text.startswith(";"):
+            end = start
+        elif kind != duckdb.token_type.comment:
             break
-        end -= len(text)
     return sql[:end]
 
 

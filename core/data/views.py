@@ -4,11 +4,10 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-import duckdb
-
 from core.access.grants import Mask
 from core.access.policy import WHOLE, Rule
 from core.data.catalog import Catalog, VisibleTable
+from core.data.failures import ABOUT_THE_QUERY
 from core.data.masks import columns_seen, masked_sql
 from core.data.row_filters import condition_sql, raw_sql
 from core.data.rows import Column
@@ -52,7 +51,7 @@ def _condition(sandbox: Sandbox, table: Table, rule: Rule, tables: Mapping[str, 
         return None
     if not rule.rows:
         return _EVERY_ROW
-    with contextlib.suppress(Refusal, duckdb.ProgrammingError, duckdb.DataError):
+    with contextlib.suppress(Refusal, *ABOUT_THE_QUERY):
         return condition_sql(sandbox, table, rule.rows, dict(rule.values), tables)
     return None
 
