@@ -15,6 +15,7 @@ from core.semantic.answer_shape import AnswerShape, ChartType
 _MOST_ALTERNATIVES = 12
 _MOST_UNRANKED_BARS = 40
 _FEWEST_DOTS = 8
+_MOST_SERIES_OFFERED = 8
 TYPE_NAMES: dict[ChartType, str] = {
     "bar": "Bar chart",
     "horizontal_bar": "Horizontal bars",
@@ -56,7 +57,8 @@ def alternatives(rows: Rows, shape: AnswerShape, chart: Chart | None) -> tuple[t
     """Other charts that suit these rows, each with its label for a menu."""
     outline = Outline(rows, shape)
     try:
-        current = complete(outline, chart or Chart())
+        is_a_list = outline.size > 1 and bool(outline.labels) and not outline.is_summary
+        current = complete(outline, chart or Chart(type="scatter" if is_a_list else None))
     except Refusal:
         return ()
     offered: dict[Chart, str] = {}
@@ -83,7 +85,10 @@ def complete(outline: Outline, wanted: Chart) -> Choice:
     ):
         x = x or (spare.pop(0) if len(spare) + len(y) > 1 and spare else next(iter(keys), None))
         return checked(outline, Choice("scatter", x, y or tuple(spare[:1]), series or _colouring(outline, keys, x)))
-    if x is None and keys:
+    joined = outline.joined_key
+    if joined and not series and kind != "stacked_bar" and (x is None or _is_ambiguous(outline, x)):
+        x = joined
+    elif x is None and keys:
         x = keys.pop(0)
     elif x is None and outline.size > 1 and len(spare) + len(y) > 1 and spare:
         x = spare.pop(0)
@@ -110,11 +115,11 @@ def _worth_a_picture(outline: Outline) -> bool:
         return len(outline.measures) == 2 and (
             outline.size >= _FEWEST_DOTS or not _is_a_cloud(outline, outline.fields[0])
         )
-    if not outline.is_summary or len(outline.keys) > 2:
+    if not outline.is_summary:
         return False
-    if len(outline.keys) == 2:
-        return not any(outline.tells_apart([key]) for key in outline.keys)
-    (key,) = outline.keys
+    if len(outline.keys) > 1 and outline.joined_key is None:
+        return outline.is_crossed
+    key = outline.joined_key or outline.keys[0]
     is_ranked = outline.is_metric or outline.lead.direction is not None
     is_series = key.is_sequence and (key.role != "category" or key.direction is not None)
     return is_ranked or is_series or outline.size <= _MOST_UNRANKED_BARS
@@ -125,6 +130,10 @@ def _is_a_cloud(outline: Outline, x: Field | None) -> bool:
     if x is None or outline.size == 1:
         return False
     return not (x.column.kind == "integer" and x.direction == "rising" and outline.tells_apart([x]))
+
+
+def _is_ambiguous(outline: Outline, x: Field) -> bool:
+    return x in outline.keys and not outline.tells_apart([x])
 
 
 def _fitness_for_x(key: Field) -> tuple[int, int]:
@@ -167,27 +176,30 @@ def _variations(outline: Outline, current: Choice) -> list[tuple[str, Chart]]:
     if current.y[0].additive and series:
         kinds.append("stacked_bar")
     if outline.size > 1 and len(current.y) == 1:
-        kinds += ["kpi"] if x and x.role == "time" and outline.size > 8 else ["pie", "kpi"]
+        has_few_parts = outline.size <= _MOST_SERIES_OFFERED or (current.y[0].additive and x and x.role != "time")
+        kinds += ["pie", "kpi"] if has_few_parts else []
     if current.type == "scatter":
         assert x
         found = [("", now), ("Swap the axes", now.model_copy(update={"x": now.y[0], "y": (x.name,)}))]
-        found.append(("", Chart(type="bar")))
+        found += [("", Chart(type="bar"))] * outline.is_summary
     else:
         found = [("", now.model_copy(update={"type": kind})) for kind in kinds]
     filled = [field for field in outline.measures if field.known and field is not x]
     if len(filled) > 1 and outline.size >= _FEWEST_DOTS and current.type != "scatter":
         found.append((f"{filled[1].heading} against {filled[0].label}", Chart(type="scatter")))
-    if x and series:
+    if x and series and len(x.distinct) <= _MOST_SERIES_OFFERED:
         found.append((f"By {series.label}, split by {x.label}", Chart(x=series.name, y=now.y, series=x.name)))
     if len(filled) > 1 and outline.size > 1:
         found += [(f"Show {field.label}", now.model_copy(update={"y": (field.name,)})) for field in filled[:4]]
         found.append(("Show the measures together", Chart(x=now.x, y=tuple(field.name for field in filled[:3]))))
-    others = [field for field in outline.labels if field not in (x, series) and len(field.distinct) > 1]
-    return found + [(f"By {field.label}", Chart(x=field.name, y=now.y)) for field in others[:3]]
+    others = [field for field in outline.labels if field is not x and outline.size > 1 and outline.tells_apart([field])]
+    return found + [(f"By {field.label}", Chart(x=field.name, y=now.y)) for field in others[:3] if outline.is_summary]
 
 
 def _find(outline: Outline, name: str) -> Field:
     matches = [field for field in outline.fields if field.name.casefold() == name.casefold()]
+    if not matches and outline.joined_key and name == outline.joined_key.name:
+        return outline.joined_key
     if not matches:
         names = listed([one_line(field.name, 40) for field in outline.fields], most=12)
         raise Refusal(f"The result has no column “{one_line(name, 40)}”. It has {names}.")

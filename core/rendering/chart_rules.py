@@ -38,7 +38,7 @@ def lies_flat(outline: Outline, choice: Choice) -> bool:
     elif (len(x.distinct) if x else len(choice.y)) > _MOST_UPRIGHT_BARS:
         return True
     labels = [x.written(cell, brief=True) for cell in x.distinct] if x else [field.label for field in choice.y]
-    return max(map(cell_len, labels)) > min(16, _LETTERS_ACROSS // len(labels))
+    return any(cell_len(label) > min(16, _LETTERS_ACROSS // len(labels)) for label in labels)
 
 
 def needs_panels(choice: Choice) -> bool:
@@ -67,7 +67,8 @@ def _check_measures(choice: Choice) -> None:
     for field in choice.y:
         if not field.column.is_number:
             raise Refusal(f"{field.heading} does not hold numbers, so it cannot be plotted. Choose another column.")
-        if field.largest > _LARGEST:
+    for field in filter(None, (choice.x, *choice.y)):
+        if field.column.is_number and field.largest > _LARGEST:
             raise Refusal(f"Some values of {field.label} are too large to draw. Filter them out.")
     if not any(field.known for field in choice.y):
         raise Refusal(f"There are no values of {choice.y[0].label} to draw.")

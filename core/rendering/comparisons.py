@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby
 
-from core.rendering.fields import Field, position
+from core.rendering.fields import position
 from core.rendering.formats import capitalised, counted, listed, percentage
 from core.rendering.outline import Outline
 
@@ -26,14 +27,15 @@ class Comparison:
         return keys == [self._time] and self._outline.runs_in_order(keys[0])
 
     def where(self, rows: Sequence[int]) -> str:
-        """ "for France", "in March 2023", "on 5 March 2023"."""
+        """Such as "for France", "in March 2023" or "on 5 March 2023"."""
         keys = self._outline.keys
-        word = "for" if keys != [self._time] else "on" if keys[0].grain in (None, "day") else "in"
+        is_dated = keys == [self._time] and all(keys[0].cells[row] is not None for row in rows)
+        word = keys[0].preposition if is_dated else "for"
         return f"{word} {self._names(rows)}"
 
     def as_opening(self, clause: str) -> str:
         """With a capital letter, unless it opens with a value from the data, such as iPhone."""
-        values = (key.written(key.cells[rows[0]]) for key in self._outline.keys for _, rows in self._ranking[:1])
+        values = (key.written(key.cells[rows[0]])[:20] for key in self._outline.keys for _, rows in self._ranking[:1])
         return clause if any(clause.startswith(value) for value in values) else capitalised(clause)
 
     def leaders(self, named: bool) -> str:
@@ -44,6 +46,7 @@ class Comparison:
         if len(rows) == self._outline.size > 1:
             return f"all {len(rows):,} rows{' shown' * (not self._outline.is_whole)} have the same {label}, {figure}"
         rank = "lowest" if self._outline.lowest_first else "highest"
+        label = label.removeprefix(f"{rank} ")
         verb = "tied for" if len(rows) > 1 else self._had
         among = self._among() if self._outline.is_metric else f" of these {self._outline.size:,} rows"
         return f"{self._names(rows)} {verb} the {rank}{f' {label}' * named}{among}, at {figure}"
@@ -58,7 +61,7 @@ class Comparison:
             f"{self._names(rows)} at {self._figure(value)}{' each' * (len(rows) > 1)}" for value, rows in following
         ]
         several = sum(len(rows) for _, rows in following) > 1
-        return self.as_opening(f"next {'come' if several else 'comes'} {listed(parts)}")
+        return f"Next {'come' if several else 'comes'} {listed(parts)}"
 
     def far_end(self) -> str:
         if not self._outline.is_whole or len(self._ranking) < 2:
@@ -92,6 +95,8 @@ class Comparison:
         if len(self._timeline) < 2:
             return ""
         first, last = (f"{self._figure(self._values[row])} {self.where([row])}" for row in self._ends)
+        if self._values[self._ends[0]] == self._values[self._ends[1]]:
+            return f"{self._measure.label} stood at {first}, and at {last}"
         return f"{self._measure.label} went from {first} to {last}"
 
     def extreme(self, highest: bool) -> str:
@@ -142,10 +147,9 @@ class Comparison:
     @cached_property
     def _ranking(self) -> list[tuple[Decimal, list[int]]]:
         """Each value with the rows that have it, the leading one first."""
-        tied: dict[Decimal, list[int]] = {}
-        for row, value in self._values.items():
-            tied.setdefault(value, []).append(row)
-        return [(value, tied[value]) for value in sorted(tied, reverse=not self._outline.lowest_first)]
+        value_of = self._values.__getitem__
+        ranked = sorted(self._values, key=value_of, reverse=not self._outline.lowest_first)
+        return [(value, list(rows)) for value, rows in groupby(ranked, value_of)]
 
     @cached_property
     def _timeline(self) -> list[int]:
@@ -172,28 +176,7 @@ class Comparison:
         return self._measure.style.full(value)
 
     def _names(self, rows: Sequence[int]) -> str:
-        names = [self._name(row) for row in rows[:_MOST_NAMED]]
+        names = [self._outline.row_name(row) for row in rows[:_MOST_NAMED]]
         if len(rows) > _MOST_NAMED:
             names[-1] = counted(len(rows) - _MOST_NAMED + 1, "other")
         return listed(names)
-
-    def _name(self, row: int) -> str:
-        return _row_name(self._outline.keys, row)
-
-
-def _row_name(keys: Sequence[Field], row: int) -> str:
-    """ "France", "customer id 6", "France in March 2023"."""
-    names = []
-    times = [key for key in keys if key.role == "time" and key.cells[row] is not None][:1]
-    for key in keys:
-        cell = key.cells[row]
-        if key not in times:
-            speaks_for_itself = isinstance(cell, str) and cell.strip() and not key.column.is_number
-            name = key.written(cell)[:60] + "…" * (len(key.written(cell)) > 60)
-            names.append(name if speaks_for_itself else f"{key.label} {name}")
-    is_a_person = [key.label for key in keys if key not in times] == ["first name", "last name"]
-    name = (" " if is_a_person else " / ").join(names)
-    for key in times:
-        when = key.written(key.cells[row])
-        name = f"{name} {'on' if key.grain in (None, 'day') else 'in'} {when}" if name else when
-    return name

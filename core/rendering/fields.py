@@ -7,7 +7,7 @@ from datetime import datetime, time
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 from core.data.rows import Cell, Column
 from core.rendering import column_names
@@ -17,7 +17,7 @@ from core.semantic.answer_shape import AnswerShape, Grain
 Role = Literal["measure", "time", "step", "category", "code"]
 """A step is a number that only puts rows in order, such as an hour. A code names one thing, such as an id."""
 
-NO_VALUE = "(no value)"
+MONTHS_IN: dict[Grain, int] = {"year": 12, "quarter": 3, "month": 1}
 _SAMPLE = 1000
 _PERIOD_TEXT = re.compile(r"\d{4}-(0[1-9]|1[0-2])(-\d\d)?")
 _CALENDAR_NAMES = (*MONTHS, "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -32,14 +32,14 @@ _SEQUENCE_TEXT = re.compile(
 @dataclass(frozen=True, eq=False)
 class Field:
     name: str
-    """The column's name, with a number added if an earlier column has the same."""
+    """What a chart calls it: the column's name, with a number added if an earlier column has the same."""
     column: Column
     cells: Sequence[Cell]
     shape: AnswerShape
 
     @cached_property
     def label(self) -> str:
-        return one_line(column_names.label(self.name), 60)
+        return one_line(column_names.label(self.column.name), 60)
 
     @property
     def heading(self) -> str:
@@ -96,6 +96,10 @@ class Field:
         unnamed = [grain for grain in fitting if grain != "week" and len(starts) >= 3]
         return next(iter(named or unnamed), "day")
 
+    @property
+    def preposition(self) -> str:
+        return "on" if self.grain in (None, "day") else "in"
+
     @cached_property
     def partial(self) -> list[Cell]:
         """Its cells whose period is only partly covered, earliest first."""
@@ -126,11 +130,11 @@ class Field:
     @cached_property
     def direction(self) -> Literal["rising", "falling"] | None:
         """Which way the rows are sorted by it, if they are."""
-        values = self.known if self.column.is_number else [str(cell) for cell in self.cells if cell is not None]
+        values: list[Any] = self.known if self.column.is_number else [cell for cell in self.cells if cell is not None]
         if len(values) < 2 or values[0] == values[-1]:
             return None
-        falling = values[0] > values[-1]  # type: ignore[operator]
-        in_order = all(a == b or (a > b) == falling for a, b in pairwise(values))  # type: ignore[operator]
+        falling = values[0] > values[-1]
+        in_order = all(a == b or (a > b) == falling for a, b in pairwise(values))
         return ("falling" if falling else "rising") if in_order else None
 
     @property
@@ -154,7 +158,7 @@ class Field:
 
     def written(self, cell: Cell, brief: bool = False) -> str:
         if cell is None:
-            return NO_VALUE
+            return "(no value)"
         if self.role == "measure":
             return self.style.full(exact(cell))
         if self.role == "time":
@@ -167,9 +171,6 @@ class Field:
         return column_names.names_a_year(self.column.name) and all(
             cell is None or re.fullmatch(r"(1[5-9]|2[01])\d\d", str(cell)) for cell in self.distinct
         )
-
-
-MONTHS_IN: dict[Grain, int] = {"year": 12, "quarter": 3, "month": 1}
 
 
 def wall_time(iso: str) -> datetime:

@@ -114,7 +114,7 @@ def _abbreviated(size: Decimal) -> str:
 
 
 def period_name(start: datetime, grain: Grain | None, brief: bool = False) -> str:
-    """ "March 2023", "Q1 2023", "5 March 2023"; without a grain, the time of day as well."""
+    """Such as "March 2023", "Q1 2023" or "5 March 2023"; without a grain, the time of day as well."""
     month = MONTHS[start.month - 1][: 3 if brief else None]
     day = f"{start.day} {month} {start.year}"
     match grain:
@@ -140,7 +140,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(items: Sequence[str], most: int = 4, joint: str = "and") -> str:
-    """ "A, B and C", or "A, B, C and 7 others"."""
+    """Such as "A, B and C", or "A, B, C and 7 others"."""
     if len(items) > most:
         items = [*items[: most - 1], counted(len(items) - most + 1, "other")]
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)

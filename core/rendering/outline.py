@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from core.data.rows import Cell, Rows
+from core.data.rows import Cell, Column, Rows
 from core.rendering import column_names
 from core.rendering.fields import Field
-from core.rendering.formats import exact
+from core.rendering.formats import exact, listed, one_line
 from core.semantic.answer_shape import AnswerShape
 
 _MOST_COLUMNS_OF_A_SUMMARY = 6
@@ -47,7 +47,24 @@ class Outline:
         """The labels that tell rows apart, without a constant, or an id or a rank that stands beside a name."""
         varying = [field for field in self.labels if len(field.distinct) > 1] or self.labels
         names = [field for field in varying if field.role != "code" and "rank" not in column_names.words(field.name)]
-        return names if names and self.tells_apart(names) else varying
+        is_named = any(field.role == "category" for field in names) or all(field.role != "code" for field in varying)
+        return names if names and is_named and self.tells_apart(names) else varying
+
+    @cached_property
+    def is_crossed(self) -> bool:
+        """Whether two keys form a grid, as country and month do, and country and city do not."""
+        if len(self.keys) != 2 or self._is_a_person:
+            return False
+        return not any(self.tells_apart([key]) for key in self.keys)
+
+    @cached_property
+    def joined_key(self) -> Field | None:
+        """Several keys that name one thing, such as a first and a last name, as one."""
+        if len(self.keys) < 2 or self.is_crossed or any(key.role != "category" for key in self.keys):
+            return None
+        name = "name" if self._is_a_person else listed([key.label for key in self.keys])
+        cells = [self.row_name(row) for row in range(self.size)]
+        return Field(" + ".join(key.name for key in self.keys), Column(name, "VARCHAR", "text"), cells, self.shape)
 
     @cached_property
     def lead(self) -> Field | None:
@@ -66,9 +83,27 @@ class Outline:
             return True
         if len(self.fields) > _MOST_COLUMNS_OF_A_SUMMARY or column_names.names_a_coordinate(self.lead.name):
             return False
-        has_ids = any(field.role == "code" and len(field.distinct) == self.size for field in self.labels)
-        is_crossed = len(self.keys) <= 2 and not any(self.tells_apart([key]) for key in self.keys)
-        return self.lead.direction is not None or (not has_ids and (len(self.keys) == 1 or is_crossed))
+        ids = (field for field in self.labels if field.role == "code" and field.column.is_number)
+        is_grouped = not any(self.tells_apart([field]) for field in ids) and (len(self.keys) == 1 or self.is_crossed)
+        return is_grouped or self.lead.direction is not None
+
+    def row_name(self, row: int) -> str:
+        """Such as "France", "customer id 6" or "France in March 2023"."""
+        when = next((key for key in self.keys if key.role == "time" and key.cells[row] is not None), None)
+        names = []
+        for key in self.keys:
+            if key is not when:
+                cell, name = key.cells[row], one_line(key.written(key.cells[row]), 60)
+                speaks_for_itself = isinstance(cell, str) and cell.strip() and not key.column.is_number
+                names.append(name if speaks_for_itself else f"{key.label} {name}")
+        name = (" " if self._is_a_person else " / ").join(names)
+        if when is None:
+            return name
+        return f"{name} {when.preposition} " * bool(name) + when.written(when.cells[row])
+
+    @property
+    def _is_a_person(self) -> bool:
+        return [key.label for key in self.keys if key.role != "time"] == ["first name", "last name"]
 
     def tells_apart(self, fields: Sequence[Field]) -> bool:
         if len(fields) == 1:
@@ -104,7 +139,10 @@ class Outline:
         """Revenue by country and month as revenue by country, where adding up is known to be right."""
         lead = self.lead
         key = next((key for key in self.keys if key.role != "time"), None)
-        if not (len(self.keys) > 1 and key and lead and lead.additive and self.is_whole):
+        if not (self.is_crossed and key and lead and lead.additive) or self.rows.truncated:
+            return self
+        # Under a top N only the ranked key has all its rows, and it is the one with at most N values.
+        if (top := self.shape.top) and [other for other in self.keys if len(other.distinct) <= top] != [key]:
             return self
         sums: dict[Cell, Decimal] = {}
         for cell, amount in zip(key.cells, lead.cells, strict=True):

@@ -69,7 +69,8 @@ def _cell(field: Field, cell: Cell) -> str:
 
 def _widths(outline: Outline, columns: dict[Field, list[str]]) -> dict[Field, int]:
     """The columns that fit, each with its width. Only text is ever cut: part of a number would be another number."""
-    first = [*outline.keys[:1], outline.lead, *outline.keys[1:]] if outline.is_summary else []
+    first = [*(outline.keys if outline.is_summary else outline.fields)[:1], outline.lead]
+    first += outline.keys if outline.is_summary else [field for field in outline.fields if field.role != "code"]
     wanted: dict[Field, int] = {}
     widths: dict[Field, int] = {}
     room = _WIDTH + len(_GAP)

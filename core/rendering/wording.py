@@ -55,7 +55,7 @@ def _scope(shape: AnswerShape, limited: bool) -> str:
         period = f" {period}"
     elif period:
         is_day = re.fullmatch(r"\d{1,2} \w+ \d{4}", period)
-        period = f" {'from' if ' to ' in period else 'on' if is_day else 'in'} {period}"
+        period = f" {'from' if re.search(' to | onwards', period) else 'on' if is_day else 'in'} {period}"
     filters = f" ({one_line('; '.join(shape.filters))})" if shape.filters else ""
     return f"{period}{filters}{' in the data you can see' * limited}"
 

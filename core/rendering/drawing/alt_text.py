@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.rendering.chart_rules import Choice
-from core.rendering.drawing.plot import Plot, Series
+from core.rendering.drawing.plot import Plot, Series, place_of
 from core.rendering.fields import Field
 from core.rendering.formats import counted, exact, listed, one_line
 
@@ -24,8 +24,8 @@ def describe_scatter(choice: Choice) -> str:
     pairs = [pair for pair in zip(choice.x.cells, choice.y[0].cells, strict=True) if None not in pair]
 
     def reach(field: Field, side: int) -> str:
-        order = field.moments.__getitem__ if field.role == "time" else float
-        low, high = (pick((pair[side] for pair in pairs), key=order) for pick in (min, max))  # type: ignore[arg-type]
+        cells = {pair[side] for pair in pairs}
+        low, high = (pick(cells, key=lambda cell: place_of(field, cell)) for pick in (min, max))
         return f"{field.label} from {field.written(low)} to {field.written(high)}"
 
     return f"{counted(len(pairs), 'point')}, with {reach(choice.x, 0)} and {reach(choice.y[0], 1)}."

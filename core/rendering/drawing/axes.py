@@ -32,7 +32,7 @@ def entry_places(plot: Plot) -> tuple[Floats, float]:
     if plot.choice.x and plot.choice.x.role == "time" and plot.choice.x.grain:
         return plot.places, 1
     steps = np.diff(plot.places)
-    return plot.places, float(steps[steps > 0].min()) if steps.any() else 1
+    return plot.places, max(float(steps[steps > 0].min()), float(steps.sum()) / 1e6) if steps.any() else 1
 
 
 def draw_axes(

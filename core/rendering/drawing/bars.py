@@ -119,7 +119,7 @@ def _end_labels(plot: Plot, panel: list[Series]) -> list[tuple[int, int, float, 
     if plot.is_stacked:
         ends, totals = np.array([end for _, end in _spans(plot, panel)]), sum_of(panel)
         tips = np.where(totals < 0, np.nanmin(ends, axis=0, initial=0), np.nanmax(ends, axis=0, initial=0))
-        is_net = (ends < 0).any(axis=0) & (ends > 0).any(axis=0)
+        is_net = np.asarray((ends < 0).any(axis=0) & (ends > 0).any(axis=0))
         return [
             (0, at, float(tips[at]), "net " * int(is_net[at]) + panel[0].label(totals[at])) for at in range(len(plot))
         ]

@@ -82,8 +82,8 @@ def _subtitle(outline: Outline, choice: Choice, title: str) -> str:
         (measure,) = choice.y
         if len(measure.label) > 2 and measure.label.casefold() not in title.casefold():
             parts.append(measure.label)
-    if shape.top is not None and str(shape.top) not in title.split():
-        parts.append(f"{'lowest' if shape.ascending else 'top'} {shape.top}")
+    if shape.top is not None and not title.startswith(("Top ", "Bottom ")):
+        parts.append(f"{'bottom' if shape.ascending else 'top'} {shape.top}")
     parts += [shape.period, *shape.filters]
     return one_line(" · ".join(capitalised(part) for part in parts if part), 400)
 

@@ -200,6 +200,8 @@ def _slices(plot: Plot, outline: Outline) -> Plot:
 
 def _to_scale(plot: Plot, x: Field) -> Plot:
     places = np.array([place_of(x, cell) for cell in plot.cells])
+    if plot.choice.type in ("pie", "kpi"):  # these have no axis, so rows without a place are kept, as the last entry
+        return _picked(plot, np.argsort(places, kind="stable"))
     notes = [f"Rows with no {x.label} are left out."] if np.isnan(places).any() else []
     order = np.argsort(places, kind="stable")[: np.count_nonzero(~np.isnan(places))]
     return _picked(replace(plot, places=places, notes=(*plot.notes, *notes)), order)

@@ -18,7 +18,8 @@ class Scale:
     end: float
 
     def __call__(self, value: Numbers) -> Numbers:
-        return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
+        span = self.high - self.low
+        return self.start + ((value - self.low) / span if span else value * 0 + 0.5) * (self.end - self.start)
 
 
 def round_numbers(low: float, high: float, most_steps: int, whole: bool = False) -> list[float]:
