@@ -130,3 +130,15 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
         platforms = {name: adapter.platform for name, adapter in adapters.items()}
         async with running(*sayso.loops(platforms, pace), *(adapter.listen() for adapter in adapters.values())):
             yield address
+
+
+@contextlib.asynccontextmanager
+async def playing(sayso: Sayso, pace: Pace = Pace(first=0.4, then=0.2)) -> AsyncIterator[str]:  # noqa: B008
+    """The playground, and no other adapter. Yields its address. A local page has no rate limit to pace edits for."""
+    from bots.playground.adapter import open_playground
+    from bots.playground.roster import PLAYGROUND
+
+    model_name = sayso.model.name if sayso.model else None
+    playground = open_playground(sayso.db, sayso.inbox, sayso.clock, sayso.settings.sayso_port, model_name)
+    async with playground as (platform, address), running(*sayso.loops({PLAYGROUND: platform}, pace)):
+        yield address

@@ -1,0 +1,53 @@
+"""What a person types or presses on the page, as messages and clicks in the inbox."""
+
+from pydantic import BaseModel, Field
+
+from bots.playground.history import History, can_read
+from bots.playground.posts import Body
+from bots.playground.roster import DIRECT, PLAYGROUND, Person
+from core.delivery.inbox import Click, Inbox, Message
+from core.delivery.place import Place
+from core.errors import Refusal
+from core.store.columns import new_id
+
+
+class Typed(BaseModel):
+    conversation: str
+    thread: str = ""
+    text: str = Field(pattern=r"\S")
+
+
+class Pressed(BaseModel):
+    post: str
+    button: str
+
+
+class Events:
+    def __init__(self, history: History, inbox: Inbox) -> None:
+        self._history = history
+        self._inbox = inbox
+
+    async def say(self, person: Person, typed: Typed) -> None:
+        key = new_id(PLAYGROUND)
+        place = self._place(person, typed, key)
+        self._history.put(key, place, person.id, Body(text=typed.text))
+        await self._inbox.receive(Message(key, person.identity, place, typed.text))
+
+    async def press(self, person: Person, pressed: Pressed) -> None:
+        found = self._history.find(person, pressed.post)
+        if not found or not (choice := found[1].body.choice(pressed.button)):
+            raise Refusal("That button is no longer there.")
+        key, (place, post) = new_id(PLAYGROUND), found
+        if choice in post.body.suggestions:  # or its answer would stand under no question
+            self._history.put(key, place, person.id, Body(text=choice.label))
+        await self._inbox.receive(Click(key, person.identity, place, choice.id))
+
+    def _place(self, person: Person, typed: Typed, key: str) -> Place:
+        if typed.conversation == DIRECT:
+            return Place.direct(person.identity)
+        place = Place(PLAYGROUND, typed.conversation, typed.thread or key)
+        if not can_read(person, place):
+            raise Refusal(f"{person.name} is not in that channel. Choose another conversation.")
+        if typed.thread and not ((first := self._history.find(person, typed.thread)) and first[0] == place):
+            raise Refusal("That thread is not in this channel. Reload the page.")
+        return place
