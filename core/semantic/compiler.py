@@ -1,23 +1,21 @@
 """From a metric query to one SQL statement, and from that statement's rows to an answer."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
-from core.data.rows import Cell, Rows
+from core.data.rows import Rows
 from core.data.table import quote_name
 from core.errors import Refusal
 from core.semantic import wording
-from core.semantic.answer_shape import AnswerShape, Measure
+from core.semantic.answer_shape import AnswerShape, Grain, Measure
 from core.semantic.definitions import Dimension
-from core.semantic.grains import GRAINS
+from core.semantic.grains import GRAINS, first_day
 from core.semantic.layer import Layer
 from core.semantic.periods import Calendar, Period, read_period
 from core.semantic.query import MetricQuery
 from core.semantic.safeguards import Safeguard, refuse_uneven_ratio, safeguards
 from core.semantic.scans import plan_scans, text_sql
-from core.semantic.series import fill_gaps, partial_periods
-from core.semantic.sql import starts_at_zero, write_sql
-
-_ZERO: dict[str, Cell] = {"integer": 0, "decimal": "0", "float": 0.0}
+from core.semantic.sql import write_sql
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,6 @@ class Compiled:
     calendar: Calendar
     shape: AnswerShape
     """As far as it is known without the rows."""
-    zero_when_empty: frozenset[str]
-    """The metrics that are zero, not unknown, in a period without rows."""
     safeguards: tuple[Safeguard, ...]
 
     def finish(self, rows: Rows) -> tuple[Rows, AnswerShape]:
@@ -45,14 +41,14 @@ class Compiled:
         totals = zip(self.shape.measures.items(), first[width:] if query.by else first, strict=False)
         shape = replace(self.shape, measures={name: replace(measure, total=total) for (name, measure), total in totals})
         rows = Rows(rows.columns[:width], tuple(row[:width] for row in rows.rows), rows.row_count)
-        if not query.grain:
-            return rows, shape
-        if query.ranked != query.grain:
-            empty = [
-                _ZERO.get(c.kind) if c.name in self.zero_when_empty else None for c in rows.columns[len(query.by) :]
-            ]
-            rows = fill_gaps(rows, query.grain, empty)
-        return rows, replace(shape, partial=partial_periods(rows, query.grain, self.period, self.calendar))
+        return rows, replace(shape, partial=self._partial(rows, query.grain) if query.grain else ())
+
+    def _partial(self, rows: Rows, grain: Grain) -> tuple[str, ...]:
+        """The periods that stick out of the question's dates, or are not over."""
+        start, end = self.period.start or date.min, min(self.period.end or date.max, self.calendar.today)
+        latest_start = first_day(end, grain, self.calendar.week_starts)
+        days = {row[0] for row in rows.rows if isinstance(row[0], str)}
+        return tuple(sorted(day for day in days if not start.isoformat() <= day < latest_start.isoformat()))
 
 
 def compile_query(query: MetricQuery, layer: Layer, calendar: Calendar) -> Compiled:
@@ -79,8 +75,7 @@ def compile_query(query: MetricQuery, layer: Layer, calendar: Calendar) -> Compi
         ascending=query.ascending,
         currency=layer.currency,
     )
-    empty = frozenset(metric.name for metric in metrics if starts_at_zero(metric, layer))
-    return Compiled("\n".join(write_sql(query, scans, guards, layer)), query, period, calendar, shape, empty, guards)
+    return Compiled("\n".join(write_sql(query, scans, guards, layer)), query, period, calendar, shape, guards)
 
 
 def values_sql(dimension: Dimension, layer: Layer) -> str:

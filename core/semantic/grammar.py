@@ -164,13 +164,10 @@ class Grammar:
             yield from ((end, values, True) for end, values in lists(at, True))
 
     def _value(self, dimension: str, start: int, named: bool) -> list[tuple[int, tuple[str, ...]]]:
-        index, found = self._values[dimension], []
-        for end in range(start + 1, len(self._words) + 1):
-            words, typed = self._words[start:end], self._typed[start:end]
-            if words in index and (values := values_meant(typed, index)):
-                if named or self._is_distinctive(start, end, values):
-                    found.append((end, values))
-        return found
+        index = self._values[dimension]
+        ends = (end for end in range(start + 1, len(self._words) + 1) if self._words[start:end] in index)
+        found = ((end, values_meant(self._typed[start:end], index)) for end in ends)
+        return [(end, meant) for end, meant in found if meant and (named or self._is_distinctive(start, end, meant))]
 
     def _is_distinctive(self, start: int, end: int, values: tuple[str, ...]) -> bool:
         """Whether these words can only be meant as a value, without their dimension's name beside them."""

@@ -1,5 +1,7 @@
 """Following joins from a metric's table, without multiplying or losing its rows."""
 
+from collections.abc import Iterable
+
 from core.data.catalog import VisibleTable
 from core.data.rows import Column
 from core.data.table import quote_name
@@ -41,8 +43,13 @@ def column_of(visible: VisibleTable, name: str) -> Column:
     return column
 
 
-def refuse_masked(visible: VisibleTable, columns: frozenset[str] | set[str], use: str) -> None:
-    if masked := sorted(columns & visible.masks.keys()):
+def masked_among(visible: VisibleTable, columns: Iterable[str]) -> list[str]:
+    masked = {name.lower() for name in visible.masks}
+    return sorted(name for name in columns if name.lower() in masked)
+
+
+def refuse_masked(visible: VisibleTable, columns: Iterable[str], use: str) -> None:
+    if masked := masked_among(visible, columns):
         raise Refusal(
             f"{visible.name}.{masked[0]} is masked for you, so {use} would be wrong. Ask an admin if you need it."
         )

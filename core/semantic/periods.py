@@ -58,7 +58,7 @@ class Period:
     def label(self) -> str:
         """Its dates, in words that `read_period` reads back."""
         if self.end is None:
-            return f"{_written(self.start)} onwards" if self.start else "all time"
+            return f"from {_written(self.start)} onwards" if self.start else "all time"
         last = self.end - _ONE_DAY
         if self.start is None:
             return f"up to {_written(last)}"
@@ -74,7 +74,7 @@ _Span = tuple[date, date]
 def read_period(text: str, calendar: Calendar) -> Period | None:
     """None unless the whole text names one period that has at least one day."""
     try:
-        period = _read(" ".join(words_of(text)).removeprefix("the "), calendar)
+        period = _read(" ".join(words_of(text)), calendar)
     except (ValueError, OverflowError):  # 31 February, or a day before the year 1
         return None
     if period and period.start and period.end and period.start >= period.end:
@@ -93,13 +93,12 @@ def _read(text: str, calendar: Calendar) -> Period | None:
         return Period()
     if span := _span(text, calendar):
         return Period(*span)
-    if (found := re.fullmatch(r"(since|before|after|up to|through) (.+)", text)) and (
-        span := _span(found[2], calendar)
-    ):
+    found = re.fullmatch(r"(since|before|after|up to|through) (.+)", text)
+    if found and (span := _span(found[2], calendar)):
         start, end = span
         sides = {"since": (start, calendar.today + _ONE_DAY), "before": (None, start), "after": (end, None)}
         return Period(*sides.get(found[1], (None, end)))
-    if text.endswith(" onwards") and (span := _span(text.removesuffix(" onwards"), calendar)):
+    if (found := re.fullmatch(r"(?:from )?(.+) onwards?", text)) and (span := _span(found[1], calendar)):
         return Period(span[0])
     for pattern in _RANGES:
         if (found := pattern.fullmatch(text)) and (span := _range(found[1], found[2], calendar)):
@@ -122,7 +121,9 @@ def _range(first: str, last: str, calendar: Calendar) -> _Span | None:
 
 
 def _span(text: str, calendar: Calendar) -> _Span | None:
-    text = text.removeprefix("the ")
+    if re.fullmatch(rf"the last {_GRAIN}", text):  # the calendar's last month, or the 30 days up to now
+        return None
+    text = re.sub(r"^(over )?the ", "", text)
     return _relative(text, calendar) or _named(text, calendar.today) or _named_with_relative_year(text, calendar.today)
 
 

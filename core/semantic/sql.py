@@ -15,7 +15,7 @@ from core.semantic.statement import Lines, Select, indented
 def write_sql(query: MetricQuery, scans: Sequence[Scan], guards: Sequence[Safeguard], layer: Layer) -> Lines:
     metrics = [layer.metrics[name] for name in query.metrics]
     select = _grouped(metrics, list(scans[0].keys), scans, layer)
-    helpers = {f"overall {m.name}": _overall(m, scans, layer) for m in metrics if query.by}
+    helpers = {f"{m.name} (overall)": _overall(m, scans, layer) for m in metrics if query.by}
     helpers |= {guard.name: [guard.sql] for guard in guards}
     lines = replace(select, figures={**select.figures, **helpers}).lines()
     if not query.by:
@@ -30,7 +30,7 @@ def write_sql(query: MetricQuery, scans: Sequence[Scan], guards: Sequence[Safegu
         return [*lines, f"ORDER BY {', '.join(order)}", f"LIMIT {query.top}"]
     # The leaders are chosen over the whole period, and then each is split further.
     ranked = quote_name(query.ranked)
-    leaders = _grouped(metrics[:1], [query.ranked], scans, layer).lines()
+    leaders = _grouped(metrics, [query.ranked], scans, layer).lines()
     by_rank = [f"leaders.{by_figure}", f"leaders.{ranked}"]
     order = [f"figures.{term}" for term in order if term != ranked]
     order[bool(query.grain) : bool(query.grain)] = by_rank
@@ -64,7 +64,7 @@ def _combined(selects: Sequence[Select], layer: Layer) -> Select:
     figures = {}
     for name in (name for select in selects for name in select.figures):
         figure = f"any_value({quote_name(name)})"
-        figures[name] = f"coalesce({figure}, 0)" if keys and starts_at_zero(layer.metrics[name], layer) else figure
+        figures[name] = f"coalesce({figure}, 0)" if keys and _starts_at_zero(layer.metrics[name], layer) else figure
     stacked = [line for select in selects for line in ("UNION ALL BY NAME", *select.lines())][1:]
     return Select(keys, figures, ["FROM (", *indented(stacked), ")"])
 
@@ -75,7 +75,7 @@ def _formula(metric: Metric, sql_of: Callable[[Metric], str], layer: Layer) -> s
     above, below = (layer.metrics[name] for name in metric.ratio)
     numerator = _formula(above, sql_of, layer)
     # No refunds against some revenue is a refund rate of zero, not an unknown one.
-    if starts_at_zero(above, layer) and not numerator.startswith(("count(", "coalesce(any_value(")):
+    if _starts_at_zero(above, layer) and not numerator.startswith(("count(", "coalesce(any_value(")):
         numerator = f"coalesce({numerator}, 0)"
     return f"{numerator} / nullif({_formula(below, sql_of, layer)}, 0)"
 
@@ -90,5 +90,5 @@ def _overall(metric: Metric, scans: Sequence[Scan], layer: Layer) -> str | Lines
     return _grouped([metric], [], scans, layer).lines()
 
 
-def starts_at_zero(metric: Metric, layer: Layer) -> bool:
+def _starts_at_zero(metric: Metric, layer: Layer) -> bool:
     return not metric.ratio and (layer.expression(metric).additive or layer.expression(metric).is_count)

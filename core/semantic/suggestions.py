@@ -7,6 +7,7 @@ from core.errors import Refusal
 from core.semantic.compiler import compile_query
 from core.semantic.definitions import Dimension
 from core.semantic.grains import GRAINS, first_day, step
+from core.semantic.joins import masked_among
 from core.semantic.layer import Layer
 from core.semantic.periods import Calendar, Period, read_period
 from core.semantic.plain import read_without_values
@@ -15,7 +16,10 @@ from core.semantic.words import plural, sentence, spoken
 
 
 def follow_ups(query: MetricQuery, layer: Layer, calendar: Calendar) -> tuple[str, ...]:
-    query = layer.resolve(query)
+    try:
+        query = layer.resolve(query)
+    except Refusal:  # its metrics are gone, or hidden, since it was asked
+        return ()
     period = (read_period(query.period, calendar) if query.period else None) or Period()
     used = {*query.by, *(each.dimension for each in query.filters)}
     unused = [spoken(d.name) for d in _unmasked(query.metrics[0], layer) if d.name not in used]
@@ -71,9 +75,9 @@ def _turned(names: list[str], turn: int) -> list[str]:
 
 def _unmasked(metric: str, layer: Layer) -> list[Dimension]:
     def is_masked(dimension: Dimension) -> bool:
-        masks = layer.table(dimension).masks
+        visible = layer.table(dimension)
         try:
-            return bool(masks and layer.expression(dimension).columns & masks.keys())
+            return bool(visible.masks and masked_among(visible, layer.expression(dimension).columns))
         except Refusal:  # its table has lost a column since it was defined
             return True
 

@@ -12,11 +12,12 @@ Values = Callable[[Dimension], Awaitable[Sequence[str] | None]]
 ValueIndex = Mapping[Words, tuple[str, ...]]
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=64)
 def index_values(values: tuple[str, ...]) -> ValueIndex:
     index: dict[Words, tuple[str, ...]] = {}
     for value in values:
-        words = words_of(value)
+        if not (words := words_of(value)):
+            continue
         for key in (words, (*words, ".")) if value.endswith(".") else (words,):
             index[key] = (*index.get(key, ()), value)
     return index

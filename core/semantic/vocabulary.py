@@ -58,7 +58,7 @@ ARTICLES = _any_of("the|our|a|an")
 QUALIFIERS = _meaning({"count": "how many|number of|count of", "sum": "total", "amount": "how much", "rank": "by"})
 AFTER_METRICS = _any_of("did we have|did we get|did we make|do we have|were there|are there|was there")
 AND = _any_of(",|and|, and|&")
-AND_OR = _any_of(",|and|, and|&|or|, or")
+AND_OR = _any_of(",|and|, and|&|or|, or|, the|and the|, and the|or the|, or the")
 BY = _meaning(
     {
         "by": "by|and by",
@@ -71,7 +71,7 @@ GRAIN_ADVERBS = _meaning(
     {"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly|annual|annually"}
 )
 ASCENDING = _meaning({False: "top|highest|only the top|just the top", True: "bottom|lowest"})
-BEFORE_PERIOD = _any_of("in|for|during|over|on|only|just|only in|only for")
+BEFORE_PERIOD = _any_of("in|for|during|on|only|just|only in|only for")
 EXCLUDING = _meaning(
     {
         False: "for|in|from|only|just|only for|only in|just for|just in|where|filter to|limit to",

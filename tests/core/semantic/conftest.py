@@ -1,0 +1,8 @@
+import pytest
+
+from tests.core.semantic.shop import Shop
+
+
+@pytest.fixture(scope="session")
+def shop():
+    return Shop()
