@@ -14,13 +14,14 @@ from bots.playground import company_facts as facts
 HISTORY_DAYS = 913
 FAULTY_REGION = "EMEA"
 FAULTY_DAYS_AGO = range(17, 31)
-"""When a leaking batch of tents was sold in that region."""
+"""When a leaking batch of tents was on promotion in that region."""
 
 _SEED = 20
 _CUSTOMERS = 9000
 _FIRST_DAILY_ORDERS = 28
 _YEARLY_GROWTH = 1.28
 _DELIVERY_DAYS = 5
+_PROMOTED_SHARE = 0.15
 _POPULARITY = list(accumulate(product.popularity for product in facts.PRODUCTS))
 _PRODUCT_IDS = range(1, len(facts.PRODUCTS) + 1)
 
@@ -129,7 +130,10 @@ def _basket(random: Random, customer: _Customer, day: date, age: int) -> Iterato
     size = random.choice((1, 1, 1, 1, 2, 2, 3))
     percent_paid = 80 if _is_sale(day) else 100 if customer.segment == "Consumer" else 90
     in_faulty_batch = age in FAULTY_DAYS_AGO and customer.market.region == FAULTY_REGION
-    for product_id in sorted(set(random.choices(_PRODUCT_IDS, cum_weights=_POPULARITY, k=size))):
+    chosen = set(random.choices(_PRODUCT_IDS, cum_weights=_POPULARITY, k=size))
+    if in_faulty_batch and random.random() < _PROMOTED_SHARE:
+        chosen.add(facts.PRODUCTS.index(facts.FAULTY_PRODUCT) + 1)
+    for product_id in sorted(chosen):
         product = facts.PRODUCTS[product_id - 1]
         quantity = 1 if customer.segment == "Consumer" else random.randint(1, 3)
         reason = None

@@ -20,7 +20,7 @@ class Field:
     sql: str
     """Its column in `cells`."""
     holds_numbers: bool = False
-    """The format itself says so, which settles the decimal mark."""
+    """The format itself says that some cells are numbers, which settles the decimal mark."""
     holds_json: bool = False
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.data.files.cells import Cells, Field, column_names, counted, literal_path, one_row, quoted, trimmed
-from core.data.files.layout import Layout, find_footer, find_layout
+from core.data.files.layout import Layout, find_footer, find_layout, read_rows
 from core.data.table import quote_text
 from core.errors import Refusal
 
@@ -57,6 +57,19 @@ def _layout_of(copy: Path, name: str) -> Layout:
     raise Refusal(f"{name} is empty. Export it again.")
 
 
+def _blank_top(copy: Path, layout: Layout) -> int:
+    """Blanks and counts the lines above the data. A stray quote in them would make DuckDB skip too few or too many."""
+    with copy.open("r+b") as file:
+        reader = read_rows(map(bytes.decode, file), layout.separator)
+        list(islice(reader, layout.skip))
+        size = file.tell()
+        file.seek(0)
+        blanked = re.sub(rb"[^\n]", b" ", file.read(size))
+        file.seek(0)
+        file.write(blanked)
+    return len(blanked.splitlines())
+
+
 def _cut_footer(copy: Path, layout: Layout) -> list[str]:
     with copy.open("r+b") as file:
         size = file.seek(0, os.SEEK_END)
@@ -73,36 +86,29 @@ def _cut_footer(copy: Path, layout: Layout) -> list[str]:
 def _parse(db: DuckDBPyConnection, copy: Path, name: str, layout: Layout, columns: list[str]) -> None:
     import duckdb
 
+    above = _blank_top(copy, layout)
     types = ", ".join(f"{column}: 'VARCHAR'" for column in columns)
-    values = ", ".join(f"{_unpadded(column)} AS {column}" for column in columns)
+    values = ", ".join(f"{trimmed(column)} AS {column}" for column in columns)
     for escape in ('"', "\\"):  # Spark and MySQL write a quote inside a value as \"
         try:
             db.execute(
                 f"""CREATE TABLE cells AS SELECT {values} FROM read_csv(
                     {literal_path(copy)}, auto_detect = false, header = false, hive_partitioning = false,
-                    skip = {layout.skip}, delim = {quote_text(layout.separator)}, quote = '"', escape = '{escape}',
+                    skip = {above}, delim = {quote_text(layout.separator)}, quote = '"', escape = '{escape}',
                     new_line = '\\n', strict_mode = true, columns = {{{types}}})"""
             )
         except duckdb.InvalidInputException:
             continue
         return
-    raise Refusal(_first_fault(copy, name, layout))
+    raise Refusal(_first_fault(copy, name, layout, above))
 
 
-def _unpadded(cell: str) -> str:
-    # DuckDB sees an opening quote after one space, but not after two.
-    unquoted = f"""nullif(replace(trim({cell})[2:-2], '""', '"'), '')"""
-    return f"""CASE WHEN prefix({cell}, '  ') AND trim({cell}) LIKE '"%"' THEN {unquoted} ELSE {trimmed(cell)} END"""
-
-
-def _first_fault(copy: Path, name: str, layout: Layout) -> str:
+def _first_fault(copy: Path, name: str, layout: Layout, above: int) -> str:
     """DuckDB counts rows, which are not the lines of an editor once a value holds a line break."""
     width = len(layout.labels)
     with copy.open(encoding="utf-8") as file:
-        above = csv.reader(file, delimiter=layout.separator)
-        list(islice(above, layout.skip))
-        reader = csv.reader(file, delimiter=layout.separator, skipinitialspace=True, strict=True)
-        line = above.line_num + 1
+        reader = csv.reader(islice(file, above, None), delimiter=layout.separator, skipinitialspace=True, strict=True)
+        line = above + 1
         try:
             for row in reader:
                 if row and (len(row) < width or any(row[width:])):
@@ -110,7 +116,7 @@ def _first_fault(copy: Path, name: str, layout: Layout) -> str:
                         f"Line {line} of {name} has {counted(len(row), 'value')}, but the table has "
                         f"{counted(width, 'column')}. Mend that line; a value that holds the separator needs quotes."
                     )
-                line = above.line_num + reader.line_num + 1
+                line = above + reader.line_num + 1
         except csv.Error:
             return f"Line {line} of {name} has a quote that is not closed where its value ends. Mend that line."
     return f"{name} has a row of more than 2 MB or a misplaced quote. Export it again, or save it as Parquet."

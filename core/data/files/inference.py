@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from core.data.files.cells import Cells, Field, counted, one_row, quoted
 from core.data.files.dates import DATES, ISO_DATES
-from core.data.files.numbers import INTEGER, NUMBERS
+from core.data.files.numbers import INTEGER, JSON_FLOAT, NUMBERS
 from core.data.files.options import ReadOptions
 from core.data.files.spelling import Choice, Reading, Spelling, Values
 from core.data.table import quote_text
@@ -90,7 +90,7 @@ def _readings(values: Values, field: Field, sample: list[str | None]) -> Reading
 
 def _spellings(field: Field, is_code: bool) -> tuple[Spelling, ...]:
     if field.holds_numbers:
-        return NUMBERS
+        return (*NUMBERS, JSON_FLOAT, _BOOLEAN, *ISO_DATES)
     return (_BOOLEAN, INTEGER, *ISO_DATES) if is_code else (_BOOLEAN, *NUMBERS, *DATES)
 
 
@@ -150,8 +150,9 @@ def _settle(values: Values, readings: Readings, shown: set[Choice], options: Rea
         if len(chosen) == 1:
             return sides[chosen.pop()]
     one, other = sides.values()
-    differing = f"SELECT {values.sql} FROM {values.rows} WHERE {one.sql}::VARCHAR <> {other.sql}::VARCHAR LIMIT 1"
-    for (example,) in values.db.execute(differing).fetchall():
+    marked = rf"regexp_matches({values.sql}, '\d[-/.,]|[.,]\d')"
+    differing = f"{marked} AND {one.sql}::VARCHAR <> {other.sql}::VARCHAR"
+    for (example,) in values.db.execute(f"SELECT {values.sql} FROM {values.rows} WHERE {differing} LIMIT 1").fetchall():
         ways, settings = _QUESTIONS[option]
         raise Refusal(
             f"In {file_name}, {quoted(example)} in the column {values.name} can be read {ways}. "

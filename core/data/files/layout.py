@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -61,7 +62,7 @@ def find_layout(head: str) -> Layout | None:
         return Layout(separator, ("",) * len(first), top, tuple(notes))
     skip = top + 1
     if below and _is_units(rows[skip], below[1:]):
-        notes.append(f"Skipped the row of units below the header: {quoted(' '.join(rows[skip]))}.")
+        notes.append(f"Skipped the row of units or dashes below the header: {quoted(' '.join(rows[skip]))}.")
         skip += 1
     named = max(place for place, label in enumerate(first, 1) if label)
     width = max(named, min(len(first), _usual_width(below or [first])))
@@ -82,7 +83,7 @@ def find_footer(tail: list[str], layout: Layout) -> list[str]:
                 start = place
         elif len(cells) > 1 or line.count('"') % 2:
             break
-        elif _SIGN_OFF.fullmatch(line) and not set_apart:
+        elif _SIGN_OFF.fullmatch(line) and layout.separator not in line and not set_apart:
             start = place
         elif " " in cells[0] and _kind(cells[0]) == "text" and (len(layout.labels) > 2 or line == cells[0]):
             set_apart = True
@@ -91,9 +92,13 @@ def find_footer(tail: list[str], layout: Layout) -> list[str]:
     return tail[start:]
 
 
+def read_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    for row in csv.reader(lines, delimiter=separator, skipinitialspace=separator != " "):
+        yield [cell.strip() for cell in row]
+
+
 def _rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
-    return [[cell.strip() for cell in row] for row in islice(reader, _ROWS_JUDGED)]
+    return list(islice(read_rows(io.StringIO(text), separator), _ROWS_JUDGED))
 
 
 def _filled(row: Row) -> Row:
@@ -126,7 +131,8 @@ def _under_titles(rows: list[Row]) -> bool:
 
 def _first_table_row(rows: list[Row]) -> int:
     counts = [len(_filled(row)) for row in rows]
-    width = _usual_width([row for row in rows if _filled(row)])
+    used = [row for row in rows if _filled(row)]
+    width = _usual_width([row for row in used if len(row) > 1] or used)
     fullest = max(count for row, count in zip(rows, counts, strict=True) if len(row) == width)
     for place, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         names_all_but_an_index = len(row) == width > 1 and all(row[1:])
@@ -156,6 +162,8 @@ def _column(rows: list[Row], place: int) -> Row:
 
 def _is_data(row: Row, below: list[Row]) -> bool:
     """Whether a row has numbers or dates like those below it, and nothing that reads as the name of such a column."""
+    if len(row) > 3 and _kind(row[0]) == "text" and row[1:] == [str(step) for step in range(1, len(row))]:
+        return False  # numbered columns, such as months
     alike = False
     for place, cell in enumerate(row):
         values = _column(below, place)
@@ -169,7 +177,7 @@ def _is_data(row: Row, below: list[Row]) -> bool:
 
 
 def _is_units(row: Row, below: list[Row]) -> bool:
-    units = {place: cell for place, cell in enumerate(row) if cell not in ("", "-")}
-    return bool(units and below) and all(
+    units = {place: cell for place, cell in enumerate(row) if cell.strip("-")}
+    return any(row) and all(
         _UNIT.fullmatch(cell) and set(map(_kind, _column(below, place))) == {"number"} for place, cell in units.items()
     )

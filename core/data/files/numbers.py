@@ -95,17 +95,14 @@ def _hundredth(number: str) -> str:
 
 
 def _read_float(values: Values) -> Reading:
-    return Reading(_float(values.sql), is_number=True)
-
-
-def _float(cell: str) -> str:
-    return f"TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)"
+    return Reading(f"CAST(replace({values.sql}, ',', '.') AS DOUBLE)", is_number=True)
 
 
 _POINT, _COMMA = Choice("decimal", "point"), Choice("decimal", "comma")
 _PLAIN = rf"-?{_WHOLE}(?:\.\d+)?"
 
 INTEGER = Spelling(rf"-?{_WHOLE}(?:\.0)?", _read_plain)
+JSON_FLOAT = Spelling(rf"{_PLAIN}(?:[eE][-+]?\d{{1,3}})?", _read_float)
 NUMBERS = (
     INTEGER,
     Spelling(_PLAIN, _read_plain, choice=_POINT),

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 _MOST_NESTED_KEYS = 50  # an object with more is a lookup, not a group of columns
 _MOST_COLUMNS = 2000
-_RECORD_BYTES, _DOCUMENT_BYTES = 16 << 20, 128 << 20
-_NUMBERS = ("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE")
+_LARGEST_VALUE_MB = 32
+_MOST_BYTES_SEARCHED = 128 << 20
+_NUMBERS = ("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE", "JSON")  # the last stands for a mix of types
 _SPACE = re.compile(r"\s*")
 
 
@@ -27,7 +28,7 @@ def stage_records(db: DuckDBPyConnection, copy: Path, name: str) -> Cells:
     structure, count = _structure(db, name)
     notes = []
     lists = [key for key, inner in structure.items() if isinstance(inner, list) and isinstance(inner[0], dict)]
-    if count == 1 and not is_list and lists:
+    if count == 1 and lists and not is_list and name.lower().endswith(".json"):
         if len(lists) > 1:
             raise Refusal(f"{name} holds several lists of records ({', '.join(lists)}). Save each as its own file.")
         inner = f"unnest(json_extract(json, {_pointer(lists)})::JSON[])"
@@ -56,24 +57,28 @@ def _parse(db: DuckDBPyConnection, copy: Path, name: str) -> bool:
 
     with copy.open("rb") as file:
         is_list = file.read(4096).lstrip().startswith(b"[")
-    whole = min(copy.stat().st_size + 1, _DOCUMENT_BYTES)
-    for limit in sorted({min(whole, _RECORD_BYTES), whole}):  # DuckDB sets this much aside for each thread
-        try:
-            db.execute(
-                f"""CREATE TABLE records AS SELECT json FROM read_json_objects(
-                    {literal_path(copy)}, format = '{"array" if is_list else "unstructured"}',
-                    hive_partitioning = false, maximum_object_size = {limit})"""
-            )
-        except duckdb.InvalidInputException:
-            continue
-        return is_list
-    raise Refusal(_first_fault(copy, name, is_list))
+        file.seek(max(0, copy.stat().st_size - 4096))
+        if is_list and file.read().rstrip().endswith((b",", b"[")):  # DuckDB takes this for the end of the list
+            raise Refusal(_first_fault(copy, name, is_list))
+    try:
+        db.execute(
+            f"""CREATE TABLE records AS SELECT json FROM read_json_objects(
+                {literal_path(copy)}, format = '{"array" if is_list else "unstructured"}', hive_partitioning = false,
+                maximum_object_size = {min(copy.stat().st_size + 1, _LARGEST_VALUE_MB << 20)})"""
+        )
+    except duckdb.InvalidInputException:
+        raise Refusal(_first_fault(copy, name, is_list)) from None
+    return is_list
 
 
 def _structure(db: DuckDBPyConnection, name: str) -> tuple[dict[str, Any], int]:
     """The keys of all records, each with the type or the structure of its values, and how many records there are."""
+    # Merging takes memory for every record it is given, so it gets one of each shape.
     merged, count, stray = one_row(
-        db, "SELECT json_group_structure(json), count(*), min(rowid) FILTER (NOT prefix(json, '{')) FROM records"
+        db,
+        """SELECT json_group_structure(json), sum(alike), min(place) FILTER (NOT prefix(json, '{'))
+           FROM (SELECT any_value(json) AS json, min(rowid) AS place, count(*) AS alike
+                 FROM records GROUP BY json_structure(json) ORDER BY place)""",
     )
     if stray is not None:
         raise Refusal(f'Item {stray + 1} of {name} is not a record such as {{"id": 1}}. Save a list of records.')
@@ -97,8 +102,9 @@ def _pointer(keys: list[str]) -> str:
 
 def _first_fault(copy: Path, name: str, is_list: bool) -> str:
     """DuckDB gives a byte within a record, and a person needs the line."""
-    if copy.stat().st_size > _DOCUMENT_BYTES:
-        return f"{name} is not valid JSON, or holds one value of more than 128 MB. Export it again as JSON Lines."
+    unplaced = f"{name} is not valid JSON, or holds one object of over {_LARGEST_VALUE_MB} MB. Export it as JSON Lines."
+    if copy.stat().st_size > _MOST_BYTES_SEARCHED:
+        return unplaced
     text = copy.read_text(encoding="utf-8")
     decoder = json.JSONDecoder(object_pairs_hook=lambda _: None)
     end = 0
@@ -110,4 +116,4 @@ def _first_fault(copy: Path, name: str, is_list: bool) -> str:
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         return f"Line {error.lineno} of {name} is not valid JSON ({cause}, at column {error.colno}). Mend that line."
-    return f"{name} is not valid JSON. Export it again."
+    return unplaced

@@ -10,7 +10,10 @@ from core.errors import Refusal
 _BLOCK = 1 << 20
 # Given a free choice, the library takes Western text for Central European, Cyrillic or Urdu.
 _CANDIDATES = ["utf_16", "utf_32", "cp1252"]
+_MOST_MESS = 1.0  # its default rejects a price list, for having so many currency signs
 _SPACES_ONLY_LINE = re.compile(r"\n[ \t]+(?=\n|\Z)")
+# DuckDB sees an opening quote after one space, but not after two.
+_PADDED_QUOTE = re.compile(r'([,;|\t])  +"(?!"[^,;|\t\n])')
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|table|meta)", re.IGNORECASE)
 _OTHER_FORMATS = {
     b"PK\x03\x04": "an Excel workbook or a ZIP archive",
@@ -42,6 +45,8 @@ def copy_as_utf8(path: Path, copy: Path, encoding: str | None) -> tuple[str, ...
 def _evened(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\xa0", " ").replace("\u202f", " ")
+    if '  "' in text:
+        text = _PADDED_QUOTE.sub(r'\1"', text)
     return _SPACES_ONLY_LINE.sub("\n", text.replace("\0", ""))
 
 
@@ -64,7 +69,7 @@ def _encoding_of(path: Path) -> str:
     except UnicodeDecodeError:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(sample, cp_isolation=_CANDIDATES, preemptive_behaviour=False).best()
+        match = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=_MOST_MESS, preemptive_behaviour=False).best()
         if match is None:
             raise _unknown_encoding(path) from None
         return match.encoding

@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from core.data.files.cells import Cells, one_row, quoted
+from core.data.files.cells import Cells, counted, one_row, quoted
 from core.data.files.inference import Typed, infer
 from core.data.files.options import ReadOptions
 
@@ -19,9 +19,15 @@ _LABEL = re.compile(
     r"( g[eé]n[eé]ral)?( \(?\d.*)?:?",
     re.IGNORECASE,
 )
+_SUBTOTAL = "(?i)sub-?total.*|.+ (sub-?)?total:?"
+_LABEL_COLUMNS = 2
 
 
 def infer_without_total(db: DuckDBPyConnection, cells: Cells, options: ReadOptions) -> Typed:
+    return _noting_subtotals(db, _without_last_total(db, cells, options))
+
+
+def _without_last_total(db: DuckDBPyConnection, cells: Cells, options: ReadOptions) -> Typed:
     """Leaves out the last row if it is labelled as a total, or not labelled at all, and its figures bear that out."""
     columns = ", ".join(field.sql for field in cells.fields)
     last = db.execute(f"SELECT rowid, {columns} FROM cells WHERE rowid = (SELECT max(rowid) FROM cells)").fetchall()
@@ -33,7 +39,7 @@ def infer_without_total(db: DuckDBPyConnection, cells: Cells, options: ReadOptio
 
     body = infer(db, cells, options, f"(FROM cells WHERE rowid < {place})")
     figures = [
-        _adds_up(db, reading.sql if reading.is_number else None, body.rows, place)
+        reading.is_number and _adds_up(db, cell, reading.sql, body.rows)
         for (_, reading), cell in zip(body.columns, row, strict=True)
         if cell and cell != label
     ]
@@ -46,17 +52,25 @@ def infer_without_total(db: DuckDBPyConnection, cells: Cells, options: ReadOptio
     return replace(whole, notes=(note, *whole.notes))
 
 
-def _adds_up(db: DuckDBPyConnection, number: str | None, body: str, place: int) -> bool:
-    if number is None:
-        return False
-    stated, actual, count = one_row(
-        db,
-        f"""SELECT (SELECT TRY({number}) FROM cells WHERE rowid = {place}), sum({number}), count({number})
-            FROM {body}""",
-    )
-    if stated is None or actual is None:
+def _adds_up(db: DuckDBPyConnection, cell: str, number: str, rows: str) -> bool:
+    total, count = one_row(db, f"SELECT abs(sum({number})), count({number}) FROM {rows}")
+    if total is None or not (actual := Decimal(str(total))).is_finite():
         return False
     # A spreadsheet adds up what it holds and shows each figure rounded.
-    stated, actual = Decimal(str(stated)), Decimal(str(actual))
     rounding = Decimal(1).scaleb(int(actual.as_tuple().exponent)) * count / 2
-    return bool(abs(stated - actual) <= max(min(rounding, abs(actual) / 1000), abs(actual) / 10**12))
+    tolerance = max(min(rounding, actual / 1000), actual / 10**12)
+    # The total may be the only figure large enough to have a thousands mark, so either mark may be the decimal one.
+    figures = (re.sub(f"[^0-9{mark}]", "", cell).replace(mark, ".").rstrip(".") for mark in ".,")
+    return any(abs(Decimal(figure) - actual) <= tolerance for figure in figures if re.fullmatch(r"\d*\.?\d+", figure))
+
+
+def _noting_subtotals(db: DuckDBPyConnection, typed: Typed) -> Typed:
+    for field, reading in typed.columns[:_LABEL_COLUMNS]:
+        if reading.sql != field.sql:
+            continue
+        subtotals = f"contains({field.sql}, 'otal') AND regexp_full_match({field.sql}, '{_SUBTOTAL}')"
+        count, example = one_row(db, f"SELECT count(*), min({field.sql}) FROM {typed.rows} WHERE {subtotals}")
+        if count:
+            note = f"Kept {counted(count, 'row')} like {quoted(example)}. If they are subtotals, sums count them twice."
+            return replace(typed, notes=(*typed.notes, note))
+    return typed
