@@ -33,9 +33,9 @@ class Channel:
 PEOPLE = {
     person.id: person
     for person in (
-        Person("admin", "Admin", "admin@example.com", "Everything, salaries too"),
-        Person("manager", "Regional manager", "manager@example.com", "Sales and customers in EMEA only"),
-        Person("viewer", "Viewer", "viewer@example.com", "All sales, with e-mails masked"),
+        Person("admin", "Admin", "admin@example.com", "Sees everything, salaries too"),
+        Person("manager", "Regional manager", "manager@example.com", "Sees EMEA only"),
+        Person("viewer", "Viewer", "viewer@example.com", "Sees all sales, but no e-mails"),
     )
 }
 CHANNELS = {

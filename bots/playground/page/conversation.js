@@ -23,11 +23,13 @@ export class Conversation {
   }
 
   open(posts) {
+    byId("composer").replaceChildren(this.composer);
     posts.forEach((post) => this.#draw(post));
     scroller.replaceChildren(posts.length ? this.#list : this.welcome);
     scroller.scrollTop = posts.length ? scroller.scrollHeight : 0;
-    scroller.onwheel = scroller.ontouchmove = scroller.onkeydown = () => (this.#following = false);
-    byId("composer").replaceChildren(this.composer);
+    scroller.onwheel = scroller.ontouchmove = scroller.onkeydown = () => {
+      this.#following = false;
+    };
   }
 
   show(post) {

@@ -63,8 +63,12 @@ function menu({ label, options: choices }, button) {
   }
   options.hidden = true;
   toggle.onclick = () => show(options.hidden);
-  options.onclick = ({ target }) => target !== options && show(false);
-  options.onkeydown = ({ key }) => key === "Escape" && show(false);
+  options.onclick = ({ target }) => {
+    if (target !== options) show(false);
+  };
+  options.onkeydown = ({ key }) => {
+    if (key === "Escape") show(false);
+  };
   return { toggle, options };
 }
 
