@@ -49,7 +49,7 @@ class Sayso:
         self.inbox = Inbox(db)
         self.model = Model.from_settings(settings)
 
-        engine = Engine(workers, settings.tables_dir, settings.secret_key())
+        engine = Engine(workers, settings.tables_dir, settings.key_for("masks"))
         reader = Reader(engine)
         copier = Copier(workers, settings.tables_dir, clock)
         self.applier = Applier(db, engine, copier, clock)

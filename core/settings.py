@@ -1,6 +1,7 @@
 """What the operator sets in the environment."""
 
 import contextlib
+import hmac
 import os
 import secrets
 import tempfile
@@ -61,7 +62,11 @@ class Settings(BaseModel):
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.tables_dir.mkdir(mode=0o700, exist_ok=True)
 
-    def secret_key(self) -> bytes:
+    def key_for(self, purpose: str) -> bytes:
+        """Each use has a key of its own, so that losing one gives away no other."""
+        return hmac.digest(self._secret_key(), purpose.encode(), "sha256")
+
+    def _secret_key(self) -> bytes:
         if self.sayso_secret_key:
             return self.sayso_secret_key.get_secret_value().encode()
         path = self.home / "secret.key"

@@ -1,5 +1,6 @@
 """The sayso command. Its modules import the rest of Sayso only inside a command, so that --help is instant."""
 
+import gc
 import sys
 
 import typer
@@ -19,6 +20,7 @@ for commands in (running, workspace, asking):
 
 
 def main() -> None:
+    gc.disable()  # collecting while modules load costs a tenth of a second; `opened` turns it on again
     try:
         app(prog_name="sayso")
     except Refusal as refusal:

@@ -1,6 +1,7 @@
 """Opens the Sayso on this machine for the length of one command."""
 
 import contextlib
+import gc
 import getpass
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -25,14 +26,16 @@ def opened(
         raise Refusal(f"There is no workspace in {settings.home} yet. Run `sayso init`, then `sayso apply sayso.yaml`.")
     warm_ups = [engine.warm_up]
     if charts or serving:
-        from core.rendering import drawing
+        from core.rendering import exhibit
 
-        warm_ups.append(drawing.warm_up)
+        warm_ups.append(exhibit.warm_up)
     count = settings.sayso_workers if serving else 1
     # The workers start first, and warm up while this process imports the rest.
     with contextlib.closing(Workers(count, settings.sayso_worker_memory_mb, warm_ups)) as workers:
         from bots.server import open_sayso
 
+        gc.freeze()
+        gc.enable()
         with open_sayso(settings, workers) as sayso:
             yield sayso
 

@@ -43,7 +43,13 @@ def demo(
                 typer.echo(f"> {_DEMO_QUESTION}\n")
                 answer = await take_turn(sayso, "admin@example.com", _DEMO_QUESTION)
                 return print_answer(
-                    replace(answer, reply=answer.reply.but(files=(), suggestions=())), Path.cwd(), as_json=False
+                    replace(
+                        answer,
+                        reply=answer.reply.but(files=(), suggestions=()),
+                        turn=replace(answer.turn, transcript=()),
+                    ),
+                    Path.cwd(),
+                    as_json=False,
                 )
 
             asyncio.run(run())

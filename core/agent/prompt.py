@@ -86,7 +86,7 @@ async def _profile(reader: Reader, view: View, visible: VisibleTable) -> Profile
 def _table(view: View, visible: VisibleTable, profile: Profile) -> str:
     described = view.descriptions(visible.table.id)
     columns = []
-    for column in visible.table.columns:
+    for column in visible.columns:
         note = profile.notes(column.name, visible, described)
         columns.append(f"{_written(column.name)} {column.type}" + (f" [{note}]" if note else ""))
     name = visible.name if all(map(_is_plain, visible.name.split("."))) else visible.sql_name

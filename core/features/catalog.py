@@ -78,7 +78,7 @@ class Browsing:
         described = call.view.descriptions(visible.table.id)
         facts = (
             Fact(label=c.name, value=" · ".join(filter(None, (c.type, profile.notes(c.name, visible, described)))))
-            for c in visible.table.columns
+            for c in visible.columns
         )
         text = f"{visible.name} has {_size(visible)}. {described.get('', '')}".strip()
         return Reply(text=text, facts=tuple(facts), footprint=profile.footprint)

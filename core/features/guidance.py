@@ -1,9 +1,9 @@
 """Telling a person what they can ask, and asking them what they mean."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.actions.registry import Registry
@@ -75,5 +75,6 @@ def samples(view: View, has_model: bool) -> tuple[Button, ...]:
     return suggest([*texts, "tables"][:_SAMPLES])
 
 
-def suggest(texts: Iterable[str]) -> tuple[Button, ...]:
-    return tuple(Button(label=text, says=text) for text in dict.fromkeys(text.strip() for text in texts) if text)
+def suggest(texts: Iterable[str], about: Mapping[str, JsonValue] | None = None) -> tuple[Button, ...]:
+    distinct = dict.fromkeys(text.strip() for text in texts)
+    return tuple(Button(label=text, says=text, arguments=dict(about or {})) for text in distinct if text)

@@ -12,7 +12,7 @@ from core.missions.results import Result, load_result
 from core.rendering.chart import Chart, choose_chart
 from core.rendering.files import csv_file, xlsx_file
 from core.rendering.formats import counted
-from core.rendering.reply import Fact, File, Reply
+from core.rendering.reply import Fact, Reply
 from core.store import audit
 from core.store.columns import loads
 from core.store.database import Database
@@ -73,7 +73,11 @@ class Results:
 
     async def download(self, call: Call, arguments: Download) -> Reply:
         result = await self._open(call, arguments)
-        rows, file = result.rows, await file_of(self._workers, result, arguments.format)
+        rows, shape = result.rows, result.shape
+        if arguments.format == "csv":
+            file = await self._workers.call(RENDER_SECONDS, csv_file, rows, shape.title)
+        else:
+            file = await self._workers.call(RENDER_SECONDS, xlsx_file, rows, shape, shape.title)
         holds = (
             f"the first {len(rows.rows):,} of {rows.row_count:,} rows"
             if rows.truncated
@@ -103,12 +107,6 @@ class Results:
         if not call.view.is_cleared(result.footprint):
             raise Refusal("Your access does not cover that result. Ask the question again for what you can see.")
         return result
-
-
-async def file_of(workers: Workers, result: Result, file_format: FileFormat) -> File:
-    if file_format == "csv":
-        return await workers.call(RENDER_SECONDS, csv_file, result.rows, result.shape.title)
-    return await workers.call(RENDER_SECONDS, xlsx_file, result.rows, result.shape, result.shape.title)
 
 
 def _about(result: Result, reply: Reply) -> Reply:

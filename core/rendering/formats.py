@@ -9,6 +9,7 @@ from functools import cache
 
 from rich.cells import cell_len, set_cell_size
 
+from core.semantic import words
 from core.semantic.answer_shape import Grain
 from core.semantic.definitions import Format
 
@@ -143,7 +144,7 @@ def listed(items: Sequence[str], most: int = 4, joint: str = "and") -> str:
     """Such as "A, B and C", or "A, B, C and 7 others"."""
     if len(items) > most:
         items = [*items[: most - 1], counted(len(items) - most + 1, "other")]
-    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
+    return words.listed(items, joint) if items else ""
 
 
 def capitalised(text: str) -> str:

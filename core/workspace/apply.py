@@ -17,7 +17,8 @@ from core.store import audit
 from core.store.database import Database
 from core.workspace.bind_access import bind_grants, bind_people, check_group
 from core.workspace.bind_definitions import bind_definitions, bind_descriptions
-from core.workspace.export import document_of, entries_of, one_line, whole_catalog
+from core.workspace.difference import check_overwrites, differences, settled, table_differences
+from core.workspace.export import document_of, entries_of, whole_catalog
 from core.workspace.file import Document, at
 from core.workspace.rules import Channel, Options, Rules, Source, Workspace
 from core.workspace.sources import Copier
@@ -75,18 +76,19 @@ class Applier:
                 notes += copied.notes
             new = await self._bind(document, sources, tables, kept, old)
             before, after = entries_of(old.document), entries_of(new.document)
+            applied = await self._db.read(last_applied)
             if not force:
-                _check_overwrites(before, after, await self._db.read(last_applied))
-            differences = (*_table_differences(old.workspace.tables, tables), *_differences(before, after))
+                check_overwrites(before, after, applied)
+            lines = (*table_differences(old.workspace.tables, tables), *differences(before, after))
             if dry_run:
                 self._copier.discard(tables, old.workspace.tables)
             else:
-                entry = audit.Entry(self._clock(), who, "cli", "apply", detail="\n".join(differences))
-                await self._db.write(_save, old, new, after, entry)
+                entry = audit.Entry(self._clock(), who, "cli", "apply", detail="\n".join(lines))
+                await self._db.write(_save, old, new, after if prune else settled(document, applied, after), entry)
         except Refusal:
             self._copier.discard(tables, old.workspace.tables)
             raise
-        return Applied(differences, tuple(notes))
+        return Applied(lines, tuple(notes))
 
     async def _bind(
         self, document: Document, sources: dict[str, Source], tables: dict[str, Table], kept: State, old: State
@@ -138,37 +140,3 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 def _check_spelling(name: str, sources: Mapping[str, Source]) -> None:
     if other := next((other for other in sources if other != name and other.lower() == name.lower()), None):
         raise Refusal(f"This source is spelled {other} in the workspace. Spell it the same way.")
-
-
-def _changed(before: Entries, after: Entries) -> list[str]:
-    return [name for name in before | after if before.get(name, ...) != after.get(name, ...)]
-
-
-def _check_overwrites(before: Entries, after: Entries, applied: Entries) -> None:
-    changed_elsewhere = set(_changed(applied, before)) if applied else set()
-    if overwritten := [name for name in _changed(before, after) if name in changed_elsewhere]:
-        raise Refusal(
-            f"Since the last apply, this was changed elsewhere: {'; '.join(overwritten)}. "
-            "Bring the file up to date with `sayso export`, or overwrite it with --force."
-        )
-
-
-def _differences(before: Entries, after: Entries) -> list[str]:
-    def line(sign: str, name: str, entries: Entries) -> str:
-        title = name.replace(".", ": ", 1)
-        return f"{sign} {title}" if entries[name] is None else f"{sign} {title} = {one_line(entries[name])}"
-
-    return [
-        line(sign, name, entries)
-        for name in _changed(before, after)
-        for sign, entries in (("-", before), ("+", after))
-        if name in entries
-    ]
-
-
-def _table_differences(old: Mapping[str, Table], new: Mapping[str, Table]) -> list[str]:
-    return [
-        f"{'+' if id_ not in old else '~' if id_ in new else '-'} table {t.source}.{t.name} ({t.row_count:,} rows)"
-        for id_, t in {**old, **new}.items()
-        if old.get(id_) != new.get(id_)
-    ]

@@ -51,7 +51,8 @@ def document_of(workspace: Workspace, accounts: Sequence[Account]) -> Document:
 
 
 def as_yaml(document: Document) -> str:
-    return yaml.safe_dump(_plain(document), sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+    plain = {"timezone": document.timezone} | _plain(document)
+    return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
 
 
 def entries_of(document: Document) -> Entries:
@@ -77,7 +78,7 @@ def one_line(value: object) -> str:
 def _plain(document: Document) -> dict[str, Any]:
     plain = document.model_dump(mode="json", exclude_defaults=True)
     people = {email: {"role": "viewer"} | person for email, person in plain.get("people", {}).items()}
-    return {"timezone": document.timezone} | plain | ({"people": people} if people else {})
+    return plain | ({"people": people} if people else {})
 
 
 def _grants(grants: Sequence[Grant], names: dict[str, str], emails: dict[str, str]) -> Iterator[GrantEntry]:

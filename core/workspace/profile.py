@@ -1,7 +1,7 @@
 """What a table's columns hold, as one person sees them: date ranges, and the values of categories."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from core.access.policy import Footprint
 from core.data.catalog import VisibleTable
@@ -28,32 +28,38 @@ class Profile:
 
 
 async def profile_table(reader: Reader, view: View, visible: VisibleTable) -> Profile:
-    columns = [c for c in visible.table.columns if c.name not in visible.masks and (c.is_time or c.type == "VARCHAR")]
+    unmasked = [column for column in visible.table.columns if column.name not in visible.masks]
+    categories = await _categories(reader, view, visible, [c for c in unmasked if c.type == "VARCHAR"])
+    columns = [column for column in unmasked if column.is_time or column in categories]
     if not columns:
         return Profile({}, frozenset())
-    lookup = len(visible.table.columns) <= 2
-    parts = ", ".join(_range(c, visible) if c.is_time else _categories(c, lookup) for c in columns)
-    queried = await reader.recall(
-        view, f"SELECT {parts} FROM (SELECT {_names(columns)} FROM {visible.sql_name} LIMIT {_ROWS_SAMPLED})"
-    )
+    parts = ", ".join(_range(column) if column.is_time else _values(column) for column in columns)
+    queried = await reader.recall(view, f"SELECT {parts} FROM {visible.sql_name}")
     hints = {column.name: str(hint) for column, hint in zip(columns, queried.rows.rows[0], strict=True) if hint}
-    return Profile(hints, frozenset(replace(read, columns=frozenset(hints)) for read in queried.footprint))
+    return Profile(hints, queried.footprint)
 
 
-def _names(columns: list[Column]) -> str:
-    return ", ".join(quote_name(column.name) for column in columns)
+async def _categories(reader: Reader, view: View, visible: VisibleTable, texts: list[Column]) -> list[Column]:
+    """The columns whose few values repeat, or that a small lookup table lists. Names and addresses stay out."""
+    if not texts:
+        return []
+    names = [quote_name(column.name) for column in texts]
+    repeats = 1 if len(visible.table.columns) <= 2 else 2
+    tests = ", ".join(
+        f"count(DISTINCT {name}) <= least({_MOST_CATEGORIES}, count({name}) / {repeats})" for name in names
+    )
+    sample = f"SELECT {', '.join(names)} FROM {visible.sql_name} LIMIT {_ROWS_SAMPLED}"
+    (verdicts,) = (await reader.recall(view, f"SELECT {tests} FROM ({sample})")).rows.rows
+    return [column for column, is_category in zip(texts, verdicts, strict=True) if is_category]
 
 
-def _range(column: Column, visible: VisibleTable) -> str:
+def _range(column: Column) -> str:
     name = quote_name(column.name)
-    return f"(SELECT min({name})::DATE || ' to ' || max({name})::DATE FROM {visible.sql_name})"
+    return f"min({name})::DATE || ' to ' || max({name})::DATE"
 
 
-def _categories(column: Column, lookup: bool) -> str:
-    """Only values that repeat are categories, except in a lookup table. Names and addresses stay out."""
-    name = quote_name(column.name)
-    distinct = f"count(DISTINCT {name})"
-    is_category = f"{distinct} <= {_MOST_CATEGORIES}" + ("" if lookup else f" AND {distinct} * 2 <= count({name})")
-    values = f"list_sort(list(DISTINCT left({name}, {_VALUE_LENGTH})) FILTER ({name} IS NOT NULL))[:{_VALUES_SHOWN}]"
-    quoted = f"array_to_string(list_transform({values}, lambda v: to_json(v)::VARCHAR), ', ')"
-    return f"CASE WHEN {is_category} THEN {quoted} || if({distinct} > {_VALUES_SHOWN}, ', …', '') END"
+def _values(column: Column) -> str:
+    first = f"min(DISTINCT {quote_name(column.name)}, {_VALUES_SHOWN + 1})"
+    quoted = f"chr(39) || replace(left(v, {_VALUE_LENGTH}), chr(10), ' ') || chr(39)"
+    listed = f"array_to_string(list_transform({first}[:{_VALUES_SHOWN}], lambda v: {quoted}), ', ')"
+    return f"{listed} || if(len({first}) > {_VALUES_SHOWN}, ', …', '')"

@@ -70,16 +70,19 @@ class FakeModel:
             return _error(step, "Scripted failure")
         message = {"role": "assistant", "content": None} | ({"content": step} if isinstance(step, str) else step)
         reason = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
-        return web.json_response(
-            {
-                "id": "completion",
-                "object": "chat.completion",
-                "created": 0,
-                "model": body["model"],
-                "choices": [{"index": 0, "message": message, "finish_reason": reason}],
-                "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
-            }
-        )
+        head = {"id": "completion", "created": 0, "model": body["model"]}
+        if body.get("stream"):
+            return _streamed(head, message, reason)
+        usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
+        choice = {"index": 0, "message": message, "finish_reason": reason}
+        return web.json_response(head | {"object": "chat.completion", "choices": [choice], "usage": usage})
+
+
+def _streamed(head, message, reason):
+    calls = [each | {"index": index} for index, each in enumerate(message.get("tool_calls", ()))]
+    choice = {"index": 0, "delta": message | {"tool_calls": calls or None}, "finish_reason": reason}
+    chunk = json.dumps(head | {"object": "chat.completion.chunk", "choices": [choice]})
+    return web.Response(text=f"data: {chunk}\n\ndata: [DONE]\n\n", content_type="text/event-stream")
 
 
 def _broken_history(messages):

@@ -164,6 +164,10 @@ class FakeSlack:
     def posted(self, channel):
         return [self._seen(channel, m) for m in self.api.messages[channel] if m["user"] == BOT]
 
+    def written_at(self, seen):
+        message = next(message for message in self.api.messages[seen.conversation] if message["ts"] == seen.id)
+        return message.get("edited_at", float(seen.id))
+
     def _seen(self, channel, message):
         blocks = message.get("blocks") or []
         image = next((block for block in blocks if block["type"] == "image"), None)

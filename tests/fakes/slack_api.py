@@ -85,7 +85,7 @@ class WebApi:
             raise SlackError("msg_too_long")
         message = self._own_message(channel, ts)
         message.setdefault("earlier", []).append(self.words(message))
-        message.update({"text": text} | ({} if blocks is None else {"blocks": blocks}))
+        message.update({"text": text, "edited_at": time.time()} | ({} if blocks is None else {"blocks": blocks}))
         return {"channel": channel, "ts": ts}
 
     def chat_delete(self, channel, ts):

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench requirements
+
+# With no terminal there is nobody to open the playground, so the demo asks one question and exits.
+demo: $(VENV)/requirements.installed
+	@if [ -t 0 ] && [ -t 1 ]; then $(BIN)/sayso demo; else $(BIN)/sayso demo --once; fi
+
+test: $(VENV)/requirements-dev.installed
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: $(VENV)/requirements-dev.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/requirements-dev.installed .venv-vanna/installed
+	$(BIN)/python -m benchmarks --vanna .venv-vanna/bin/python
+
+# Pins what pyproject.toml asks for. Needs uv.
+COMPILE := uv pip compile pyproject.toml -q --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+requirements:
+	$(COMPILE) --extra postgres --group dev -o requirements-dev.txt
+	$(COMPILE) --group build -c requirements-dev.txt -o requirements.txt
+
+$(VENV)/%.installed: %.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sayso needs Python 3.11 or later: make PYTHON=...")'
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q --require-hashes --no-deps -r $<
+	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
+	@touch $@
+
+.venv-%/installed: benchmarks/peers/%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q -r $<
+	@touch $@

@@ -1,0 +1,1 @@
+"""Speed, measured as users meet it. `make bench` runs it all."""

@@ -1,0 +1,100 @@
+"""What every benchmark stands on: a table of orders, and the real `sayso serve` between the fakes of the tests."""
+
+import asyncio
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from core.clock import system_clock
+from core.linking.accounts import account_named
+from core.linking.links import Identity, link
+from core.store.database import Database
+from tests.fakes.chat import until
+from tests.fakes.model import FakeModel
+from tests.fakes.slack import FakeSlack
+
+SAYSO = str(Path(sys.executable).with_name("sayso"))
+PEOPLE = [f"person{number}" for number in range(200)]
+
+ORDERS = """
+SELECT range AS order_id, DATE '2024-01-01' + (hash(range, 1) % 731)::INT AS order_date,
+       (hash(range, 2) % 50000)::INT AS customer_id, ['north', 'south', 'east', 'west'][1 + range % 4] AS region,
+       (5 + hash(range, 3) % 49500 / 100)::DECIMAL(10, 2) AS revenue
+FROM range(?)
+"""
+WORKSPACE = """
+sources: {shop: {path: orders.parquet}}
+grants: [{to: everyone, tables: [orders]}]
+metrics: {revenue: {table: orders, sql: sum(revenue), time: order_date, format: currency}}
+dimensions: {region: {table: orders, sql: region}}
+people:
+"""
+
+
+@dataclass(frozen=True)
+class Stage:
+    folder: Path
+
+    @classmethod
+    def build(cls, folder: Path, rows: int) -> "Stage":
+        with duckdb.connect(folder / "orders.duckdb") as connection:
+            connection.execute(f"CREATE TABLE orders AS {ORDERS}", [rows])
+            connection.table("orders").write_parquet(str(folder / "orders.parquet"))
+        (folder / "sayso.yaml").write_text(WORKSPACE + "".join(f"  {name}@example.com: {{}}\n" for name in PEOPLE))
+        stage = cls(folder)
+        stage.time_command("apply", str(folder / "sayso.yaml"))
+        return stage
+
+    @property
+    def environment(self) -> dict[str, str]:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SAYSO_", "AI_", "SLACK_", "TEAMS_"))}
+        return inherited | {"SAYSO_HOME": str(self.folder / "home"), "SAYSO_PORT": "0"}
+
+    def time_command(self, *arguments: str) -> float:
+        started = time.perf_counter()
+        subprocess.run([SAYSO, *arguments], env=self.environment, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - started
+
+    @contextlib.asynccontextmanager
+    async def serving(self, model: FakeModel) -> AsyncIterator[tuple[FakeSlack, list[str]]]:
+        """Yields Slack, with its rate limits off, and the ids of the linked people."""
+        async with FakeSlack(rate_limits=False).running() as slack:
+            people = [slack.add_person(name) for name in PEOPLE]
+            with contextlib.closing(Database(f"sqlite:///{self.folder}/home/state.db")) as db, db.begin() as tx:
+                for name, person in zip(PEOPLE, people, strict=True):
+                    link(
+                        tx, Identity(*slack.identity(person)), account_named(tx, f"{name}@example.com"), system_clock()
+                    )
+            environment = self.environment | slack.environment | model.environment
+            server = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.DEVNULL)
+            try:
+                await slack.connected()
+                yield slack, people
+            finally:
+                server.terminate()
+                await server.wait()
+
+
+async def time_chart(slack: FakeSlack, person: str, question: str) -> float:
+    """Seconds from Slack sending the event to Slack holding a message with the chart."""
+    seen, started = len(slack.direct(person)), time.time()
+    await slack.say(person, question)
+    chart, *_ = await until(lambda: [message for message in slack.direct(person)[seen:] if message.image], 300)
+    return slack.written_at(chart) - started
+
+
+def report(what: str, seconds: Iterable[float]) -> float:
+    ordered = sorted(seconds)
+    median = statistics.median(ordered)
+    print(
+        f"{what:<64}{median * 1000:8.0f} ms   (n={len(ordered)}, {ordered[0] * 1000:.0f} to {ordered[-1] * 1000:.0f})"
+    )
+    return median

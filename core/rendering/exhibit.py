@@ -1,0 +1,51 @@
+"""All that shows one result: its headline, its chart or table, its findings and its file. Made in a worker."""
+
+from dataclasses import dataclass
+
+from core.data.rows import Rows
+from core.errors import Refusal
+from core.rendering import drawing
+from core.rendering.chart import Chart, alternatives, choose_chart
+from core.rendering.files import csv_file
+from core.rendering.reply import Reply
+from core.rendering.tables import preview
+from core.rendering.wording import findings, headline
+from core.semantic.answer_shape import AnswerShape
+
+LIMITED = "Limited to your access"
+
+_READABLE_POINTS = 12
+"""Beyond this many rows, a chart no longer shows every figure, so the file comes with it."""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    reply: Reply
+    other_charts: tuple[tuple[str, Chart], ...]
+
+
+def exhibit(rows: Rows, shape: AnswerShape, wanted: Chart | None, *, as_table: bool, limited: bool) -> Exhibit:
+    chart, setback = (None, ()) if as_table or not rows.rows else _chart(rows, shape, wanted)
+    image = drawing.draw_chart(rows, shape, chart, LIMITED if limited else "") if chart else None
+    in_headline = not rows.rows or (len(rows.rows) == len(rows.columns) == 1 and not as_table)
+    reply = Reply(
+        text=headline(rows, shape, limited),
+        image=image,
+        table=None if image or in_headline else preview(rows, shape),
+        findings=(*setback, *(() if as_table else findings(rows, shape)))[:3],
+        files=(csv_file(rows, shape.title),) if len(rows.rows) > (_READABLE_POINTS if image else 1) else (),
+    )
+    return Exhibit(reply, alternatives(rows, shape, chart))
+
+
+def warm_up() -> None:
+    Reply(text="")  # builds its validators
+    drawing.warm_up()
+
+
+def _chart(rows: Rows, shape: AnswerShape, wanted: Chart | None) -> tuple[Chart | None, tuple[str, ...]]:
+    """A chart that would mislead gives way to one that suits, with a line saying why."""
+    try:
+        return choose_chart(rows, shape, wanted), ()
+    except Refusal as refusal:
+        return choose_chart(rows, shape), (str(refusal),)
