@@ -35,6 +35,10 @@ class Settings(BaseModel):
     slack_app_token: SecretStr | None = None
     slack_api_url: str = "https://slack.com/api/"
 
+    teams_app_id: str | None = None
+    teams_app_secret: SecretStr | None = None
+    teams_tenant_id: str | None = None
+
     @classmethod
     def read(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         given = {name: value for name in cls.model_fields if (value := environment.get(name.upper(), "").strip())}

@@ -10,6 +10,7 @@ from core.data.versions import remove_old_files
 from core.errors import Refusal
 from core.store import jobs
 from core.store.database import Database
+from core.store.notes import purge_notes
 from core.workspace.sources import Copier
 from core.workspace.stored import save_workspace
 from core.workspace.view import Views
@@ -43,6 +44,7 @@ class Upkeep:
                 log.warning("The source %s keeps its last good version: %s", name, refusal)
         await self._db.write(remove_old_files, self._tables_dir, self._clock())
         await self._db.write(jobs.purge, system_clock())
+        await self._db.write(purge_notes, system_clock())
 
     async def _refresh(self, name: str) -> None:
         """All of a source's tables move at once."""

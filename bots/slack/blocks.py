@@ -16,7 +16,7 @@ _ALT_CHARACTERS = 2000
 
 
 def blocks_of(reply: Reply, image_id: str | None = None) -> list[Block]:
-    blocks = sections(escape(reply.text))
+    blocks = _context(reply.question) + sections(escape(reply.text))
     blocks += [_section(f"```{piece}```") for piece in pieces(escape_code(reply.code), SECTION_CHARACTERS - 6)]
     if reply.image and image_id:
         blocks.append(

@@ -15,6 +15,8 @@ MESSAGES = "message"
 CLICKS = "click"
 
 STOP = Button(id="stop", label="Stop")
+HOME = "home"
+"""The id of a click that an adapter makes up when a person opens or installs Sayso."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Message:
     mission_id: str | None = None
     result_id: str | None = None
     """With `mission_id`: what a follow-up button was under, which may not be the thread's latest."""
+    quoted: str = ""
+    """Someone else's message, that this one is about."""
+    unseen: bool = False
+    """True if the question is not on show where the answer will go, as with a slash command or a button."""
 
 
 @dataclass(frozen=True)

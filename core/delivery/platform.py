@@ -23,6 +23,20 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Readers:
+    """Who can read a shared place now."""
+
+    name: str
+    """As people know it: "#finance"."""
+    members: tuple[Identity, ...]
+    """The people in it, without bots."""
+    public: bool
+    """Whether anyone in the company can read it without being a member."""
+    outsiders: bool
+    """Whether a guest, or someone from another organisation, can read it."""
+
+
+@dataclass(frozen=True)
 class Envelope:
     place: Place
     key: str
@@ -35,6 +49,11 @@ class Envelope:
 
 class Platform(Protocol):
     async def profile(self, person: Identity) -> Profile: ...
+
+    async def readers(self, place: Place) -> Readers:
+        """Asked before each attempt to post in a shared place. If this raises, nobody there is cleared."""
+
+    def takes_files(self, place: Place) -> bool: ...
 
     async def send(self, envelope: Envelope, reply: Reply) -> None:
         """Post all of a reply but its files, fitted to the platform's limits."""

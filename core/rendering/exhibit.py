@@ -28,12 +28,13 @@ def exhibit(rows: Rows, shape: AnswerShape, wanted: Chart | None, *, as_table: b
     chart, setback = (None, ()) if as_table or not rows.rows else _chart(rows, shape, wanted)
     image = drawing.draw_chart(rows, shape, chart, LIMITED if limited else "") if chart else None
     in_headline = not rows.rows or (len(rows.rows) == len(rows.columns) == 1 and not as_table)
+    attach = len(rows.rows) > (_READABLE_POINTS if image else 1)
     reply = Reply(
         text=headline(rows, shape, limited),
         image=image,
         table=None if image or in_headline else preview(rows, shape),
         findings=(*setback, *(() if as_table else findings(rows, shape)))[:3],
-        files=(csv_file(rows, shape.title),) if len(rows.rows) > (_READABLE_POINTS if image else 1) else (),
+        files=(csv_file(rows, shape.title).model_copy(update={"optional": True}),) if attach else (),
     )
     return Exhibit(reply, alternatives(rows, shape, chart))
 

@@ -13,7 +13,7 @@ def fitted(reply: Reply) -> Reply:
     whole = plain_text(reply)
     if len(whole) <= MOST_CHARACTERS:
         return reply
-    start = plain_text(reply.but(table=None, footer=()))
+    start = plain_text(reply.but(question="", table=None, footer=()))
     return reply.but(
         text=start if len(start) <= _KEPT else f"{start[:_KEPT]}…",
         code="",

@@ -8,6 +8,7 @@ FOOTER_SEPARATOR = " · "
 
 def plain_text(reply: Reply) -> str:
     parts = (
+        reply.question,
         reply.text,
         reply.code,
         f"{as_text(reply.table)}\n{reply.table.caption}".rstrip() if reply.table else "",

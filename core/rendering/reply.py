@@ -7,8 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from core.access.policy import Footprint
 
-Exposure = Literal["asker", "cleared", "anyone"]
-"""Who may read a reply: the asker alone, whoever is cleared for its footprint, or anyone, as it gives nothing away."""
+Exposure = Literal["asker", "cleared", "company", "anyone"]
+"""Who may read a reply: the asker alone; whoever is cleared for its footprint; anyone in the company, as the asker
+chose to share it; or anyone at all, as it gives nothing away."""
 
 
 class _Part(BaseModel):
@@ -30,6 +31,8 @@ class File(_Part):
     name: str
     content: bytes
     media_type: str
+    optional: bool = False
+    """A button fetches it too, so it is left out where files cannot go."""
 
 
 class Preview(_Part):
@@ -61,6 +64,8 @@ class Menu(_Part):
 class Reply(_Part):
     """Shown in the order of these fields."""
 
+    question: str = ""
+    """A quiet line above the answer, where the question itself is not on show."""
     text: str
     code: str = ""
     image: Image | None = None
@@ -76,6 +81,8 @@ class Reply(_Part):
     footprint: Footprint = frozenset()
     """All that a reader must be cleared for."""
     exposure: Exposure = "asker"
+    free_text: bool = False
+    """Whether a model, or SQL, chose some of its words, so that they could name any table the asker knows of."""
 
     @property
     def all_buttons(self) -> tuple[Button, ...]:

@@ -1,6 +1,6 @@
 """Every table of the state database. A change here needs a migration, and a new REVISION."""
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
 from core.store.columns import Moment, Serial, Words
 
@@ -141,7 +141,9 @@ turns = Table(
     Column("transcript", Text, nullable=False),
     Column("footprint", Text, nullable=False),
     Column("model_calls", Integer, nullable=False),
-    Column("result_id", Text),
+    Column("result_id", Text, index=True),
+    Column("thread", Words, index=True),
+    Column("posted", Words),
     Column("progress_id", Text),
     Column("stop_asked", Boolean, nullable=False),
     Column("started_at", Moment, nullable=False),
@@ -165,6 +167,33 @@ buttons = Table(
     _part_of("account_id", "accounts"),
     _part_of("mission_id", "missions", nullable=True),
     Column("button", Text, nullable=False),
+    Column("shared", Boolean, nullable=False),
+)
+
+held_replies = Table(
+    "held_replies",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("mission_id", "missions"),
+    Column("outgoing", Text, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("turn_id", Text, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("helpful", Boolean, nullable=False),
+    Column("at", Moment, nullable=False),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("key", Words, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
+    Column("expires_at", Moment),
 )
 
 audit = Table(

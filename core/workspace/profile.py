@@ -40,7 +40,7 @@ async def profile_table(reader: Reader, view: View, visible: VisibleTable) -> Pr
 
 
 async def _categories(reader: Reader, view: View, visible: VisibleTable, texts: list[Column]) -> list[Column]:
-    """The columns whose few values repeat, or that a small lookup table lists. Names and addresses stay out."""
+    """The columns whose few values repeat, or that a small lookup table lists."""
     if not texts:
         return []
     names = [quote_name(column.name) for column in texts]

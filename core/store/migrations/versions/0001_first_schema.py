@@ -88,6 +88,13 @@ def upgrade() -> None:
         postgresql_where=sa.text("finished_at IS NULL"),
     )
     op.create_table(
+        "notes",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("value", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_notes")),
+    )
+    op.create_table(
         "versions",
         sa.Column("file", sa.Text(), nullable=False),
         sa.Column("columns", sa.Text(), nullable=False),
@@ -164,6 +171,7 @@ def upgrade() -> None:
         sa.Column("account_id", sa.Text(), nullable=False),
         sa.Column("mission_id", sa.Text(), nullable=True),
         sa.Column("button", sa.Text(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["account_id"], ["accounts.id"], name=op.f("fk_buttons_account_id"), ondelete="CASCADE"
         ),
@@ -174,6 +182,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_buttons_account_id"), "buttons", ["account_id"], unique=False)
     op.create_index(op.f("ix_buttons_mission_id"), "buttons", ["mission_id"], unique=False)
+    op.create_table(
+        "held_replies",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("mission_id", sa.Text(), nullable=False),
+        sa.Column("outgoing", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["mission_id"], ["missions.id"], name=op.f("fk_held_replies_mission_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_held_replies")),
+    )
+    op.create_index(op.f("ix_held_replies_mission_id"), "held_replies", ["mission_id"], unique=False)
     op.create_table(
         "threads",
         sa.Column("account_id", sa.Text(), nullable=False),
@@ -200,6 +220,8 @@ def upgrade() -> None:
         sa.Column("footprint", sa.Text(), nullable=False),
         sa.Column("model_calls", sa.Integer(), nullable=False),
         sa.Column("result_id", sa.Text(), nullable=True),
+        sa.Column("thread", sa.Text(), nullable=True),
+        sa.Column("posted", sa.Text(), nullable=True),
         sa.Column("progress_id", sa.Text(), nullable=True),
         sa.Column("stop_asked", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
@@ -209,6 +231,20 @@ def upgrade() -> None:
         sa.UniqueConstraint("message_key", name=op.f("uq_turns_message_key")),
     )
     op.create_index(op.f("ix_turns_mission_id"), "turns", ["mission_id"], unique=False)
+    op.create_index(op.f("ix_turns_result_id"), "turns", ["result_id"], unique=False)
+    op.create_index(op.f("ix_turns_thread"), "turns", ["thread"], unique=False)
+    op.create_table(
+        "feedback",
+        sa.Column("turn_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("helpful", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_feedback_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["turn_id"], ["turns.id"], name=op.f("fk_feedback_turn_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("turn_id", "account_id", name=op.f("pk_feedback")),
+    )
     op.create_table(
         "results",
         sa.Column("id", sa.Text(), nullable=False),
