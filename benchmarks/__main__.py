@@ -3,7 +3,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from benchmarks import chart_question
+from benchmarks import chart_question, crowd
 from benchmarks.stage import PEOPLE, Stage, report
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
@@ -16,6 +16,7 @@ with tempfile.TemporaryDirectory() as scratch:
     print(f"{options.rows:,} rows. Medians; the scripted model answers at once.\n")
     if options.vanna:
         asyncio.run(chart_question.measure(stage, options.vanna))
+    asyncio.run(crowd.measure(stage))
     sql = ("sql", "--as", f"{PEOPLE[0]}@example.com", "SELECT region, sum(revenue) FROM orders GROUP BY 1")
     for command in (("--help",), sql):
         report(f"sayso {command[0]}", (stage.time_command(*command) for _ in range(11)))

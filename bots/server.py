@@ -15,6 +15,7 @@ from core.conversation.conversation import Conversation
 from core.conversation.presenter import Presenter
 from core.conversation.progress import Pace
 from core.data.engine import Engine
+from core.delivery.audiences import Audiences
 from core.delivery.courier import Courier
 from core.delivery.inbox import CLICKS, MESSAGES, Inbox
 from core.delivery.outbox import SENDS
@@ -25,6 +26,7 @@ from core.features.guidance import Guidance
 from core.features.missions import Missions
 from core.features.queries import Queries
 from core.features.results import Results
+from core.features.sharing import Sharing
 from core.settings import Settings
 from core.store.database import Database
 from core.store.dispatcher import Dispatcher
@@ -55,27 +57,34 @@ class Sayso:
         self.applier = Applier(db, engine, copier, clock)
         self.upkeep = Upkeep(db, self.views, copier, settings.tables_dir, clock)
 
+        self._platforms: dict[str, Platform] = {}
+        self._audiences = Audiences(db, self.views, self._platforms)
         self.registry = Registry()
         for feature in (
             Browsing(reader),
             Queries(db, reader, clock),
             Results(db, workers),
-            Missions(db),
+            Missions(db, clock),
+            Sharing(db, self._audiences, clock),
             OwnAccount(db, clock),
-            Guidance(self.registry, has_model=self.model is not None),
+            Guidance(db, self.registry, has_model=self.model is not None),
         ):
             self.registry.add(*feature.actions())
         self.runner = Runner(db, self.registry, clock)
         agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
-        self.conversation = Conversation(db, self.registry, self.runner, reader, Presenter(workers), agent)
+        self.conversation = Conversation(
+            db, self.registry, self.runner, reader, Presenter(workers), self._audiences, agent
+        )
 
     def loops(self, platforms: Mapping[str, Platform], pace: Pace) -> list[Loop]:
         """All that runs for as long as Sayso is in chat."""
+        self._platforms |= platforms
+        courier = Courier(self.db, self.views, self._audiences, platforms, self.clock)
         chat = Chat(self.db, self.views, self.conversation, platforms, self.clock, pace)
         return [
             Dispatcher(self.db, MESSAGES, chat.on_message, at_once=48).run(),
             Dispatcher(self.db, CLICKS, chat.on_click, at_once=16).run(),
-            Dispatcher(self.db, SENDS, Courier(self.db, self.views, platforms).deliver, at_once=16).run(),
+            Dispatcher(self.db, SENDS, courier.deliver, at_once=16).run(),
             self.upkeep.run(),
             *([self.model.load()] if self.model else []),
         ]

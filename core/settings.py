@@ -62,6 +62,10 @@ class Settings(BaseModel):
             return self.sayso_database_url.get_secret_value()
         return f"sqlite:///{self.home / 'state.db'}"
 
+    def require_home(self) -> None:
+        if not self.tables_dir.exists():
+            raise Refusal(f"There is no workspace in {self.home} yet. Run `sayso init`, then `sayso apply sayso.yaml`.")
+
     def create_home(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.tables_dir.mkdir(mode=0o700, exist_ok=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from core.clock import Clock, system_clock
 from core.data.versions import remove_old_files
+from core.delivery.held import purge_held
 from core.errors import Refusal
 from core.store import jobs
 from core.store.database import Database
@@ -43,6 +44,7 @@ class Upkeep:
             except Refusal as refusal:
                 log.warning("The source %s keeps its last good version: %s", name, refusal)
         await self._db.write(remove_old_files, self._tables_dir, self._clock())
+        await self._db.write(purge_held, self._clock())
         await self._db.write(jobs.purge, system_clock())
         await self._db.write(purge_notes, system_clock())
 

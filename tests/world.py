@@ -95,6 +95,12 @@ class World:
             await self.chat.say(person, text, **options)
         return _as_one(new)
 
+    async def ask_in(self, channel, person, text, **options):
+        """What Sayso then posted in the channel, and what it sent the person directly."""
+        before = {seen.id for seen in self.chat.posted(channel)}
+        direct = await self.ask(person, text, channel=channel, **options)
+        return _as_one([seen for seen in self.chat.posted(channel) if seen.id not in before]), direct
+
     async def press(self, person, seen, label, **options):
         async with self.watching(person) as new:
             await self.chat.click(person, seen, label, **options)

@@ -77,7 +77,7 @@ async def take_turn(sayso: "Sayso", email: str, text: str, mission_id: str | Non
     call = call_as(sayso, email)
     account_id, now = call.view.account.id, sayso.clock()
     with sayso.db.begin() as tx:
-        mission_id = own_mission(tx, account_id, mission_id) if mission_id else start_mission(tx, account_id, now)
+        mission_id = own_mission(tx, account_id, mission_id).id if mission_id else start_mission(tx, account_id, now)
         turn = start_turn(tx, mission_id, text, now)
     answer = await sayso.conversation.take_turn(replace(call, mission_id=mission_id, turn_id=turn.id), turn)
     await sayso.db.write(end_turn, answer.turn, sayso.clock())

@@ -6,8 +6,6 @@ import getpass
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from core.errors import Refusal
-
 if TYPE_CHECKING:
     from bots.server import Sayso
     from core.settings import Settings
@@ -22,8 +20,8 @@ def opened(
     from core.workers import Workers
 
     settings = settings or Settings.read()
-    if not create and not settings.tables_dir.exists():
-        raise Refusal(f"There is no workspace in {settings.home} yet. Run `sayso init`, then `sayso apply sayso.yaml`.")
+    if not create:
+        settings.require_home()
     warm_ups = [engine.warm_up]
     if charts or serving:
         from core.rendering import exhibit

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bots.cli.home import opened, operator
+from core.errors import Refusal
 
 app = typer.Typer()
 slack = typer.Typer(help="Set up Slack.", no_args_is_help=True, rich_markup_mode=None)
@@ -64,6 +65,21 @@ def serve() -> None:
         from bots.server import serving
 
         asyncio.run(_until_stopped(serving(sayso), "Sayso is listening at {}."))
+
+
+@app.command()
+def doctor() -> None:
+    """Check each part that is set up, and name the next step."""
+    import asyncio
+
+    from bots.doctor import examine
+    from core.settings import Settings
+
+    found = [(part, check) for part, checks in asyncio.run(examine(Settings.read())).items() for check in checks]
+    for part, check in found:
+        typer.echo(f"{check.state:<9}{part:<11}{check.text}")
+    if problems := dict.fromkeys(part for part, check in found if check.state == "problem"):
+        raise Refusal(f"To put right: {', '.join(problems)}.")
 
 
 @slack.command()

@@ -37,9 +37,7 @@ class Events:
         found = self._history.find(person, pressed.post)
         if not found or not (choice := found[1].body.choice(pressed.button)):
             raise Refusal("That button is no longer there.")
-        key, (place, post) = new_id(PLAYGROUND), found
-        if choice in post.body.suggestions:  # or its answer would stand under no question
-            self._history.put(key, place, person.id, Body(text=choice.label))
+        key, (place, _) = new_id(PLAYGROUND), found
         await self._inbox.receive(Click(key, person.identity, place, choice.id))
 
     def _place(self, person: Person, typed: Typed, key: str) -> Place:

@@ -2,8 +2,9 @@
 
 from bots.playground.history import History
 from bots.playground.posts import SAYSO, Body, file_body, reply_body
-from bots.playground.roster import PEOPLE
-from core.delivery.platform import Envelope, Profile
+from bots.playground.roster import CHANNELS, PEOPLE
+from core.delivery.place import Place
+from core.delivery.platform import Envelope, Profile, Readers
 from core.linking.links import Identity
 from core.rendering.reply import File, Reply
 
@@ -14,6 +15,14 @@ class PlaygroundPlatform:
 
     async def profile(self, person: Identity) -> Profile:
         return Profile(member=True, email=PEOPLE[person.user_id].email)
+
+    async def readers(self, place: Place) -> Readers:
+        channel = CHANNELS[place.id]
+        members = tuple(PEOPLE[member].identity for member in channel.members)
+        return Readers(f"#{channel.id}", members, public=not channel.private, outsiders=False)
+
+    def takes_files(self, place: Place) -> bool:
+        return True
 
     async def send(self, envelope: Envelope, reply: Reply) -> None:
         self._put(envelope, reply_body(reply, self._history.keep))

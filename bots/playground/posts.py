@@ -45,6 +45,7 @@ class Download(_Shown):
 
 
 class Body(_Shown):
+    question: str = ""
     text: str = ""
     code: str = ""
     picture: Picture | None = None

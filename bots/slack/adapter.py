@@ -11,7 +11,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.errors import SlackApiError
 
-from bots.slack.api import SlackApi
+from bots.slack.api import Installation, SlackApi
 from bots.slack.directory import Directory
 from bots.slack.listeners import build_app
 from bots.slack.platform import SlackPlatform
@@ -60,7 +60,7 @@ class SlackAdapter:
                     log.info("Connected to Slack")
 
 
-def tokens(settings: Settings) -> tuple[str, str]:
+def _tokens(settings: Settings) -> tuple[str, str]:
     if not (settings.slack_bot_token and settings.slack_app_token):
         raise Refusal("Slack needs both SLACK_BOT_TOKEN (xoxb-…) and SLACK_APP_TOKEN (xapp-…).")
     bot, app = settings.slack_bot_token.get_secret_value(), settings.slack_app_token.get_secret_value()
@@ -72,20 +72,27 @@ def tokens(settings: Settings) -> tuple[str, str]:
 
 
 @contextlib.asynccontextmanager
-async def open_slack(settings: Settings, inbox: Inbox) -> AsyncIterator[SlackAdapter]:
-    bot_token, app_token = tokens(settings)
-    async with aiohttp.ClientSession(
-        timeout=aiohttp.ClientTimeout(sock_connect=10, sock_read=30), trust_env=True
-    ) as session:
+async def signed_in(settings: Settings) -> AsyncIterator[tuple[SlackApi, Installation, str]]:
+    """The Web API, where the app is installed, and the app token, once Slack has accepted both tokens."""
+    bot_token, app_token = _tokens(settings)
+    timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=30)
+    async with aiohttp.ClientSession(timeout=timeout, trust_env=True) as session:
         api = SlackApi(bot_token, settings.slack_api_url, session)
         try:
             home = await api.installation()
             await api.client.apps_connections_open(app_token=app_token)
         except Undeliverable as error:
-            raise Refusal(f"Slack refused SLACK_BOT_TOKEN ({error}). Copy it again from OAuth & Permissions.") from None
+            raise Refusal(f"Slack refused SLACK_BOT_TOKEN ({error}). Copy it again from Install App.") from None
         except SlackApiError as error:
             code = error.response["error"]
             raise Refusal(f"Slack refused SLACK_APP_TOKEN ({code}). It needs the scope connections:write.") from None
         except TryLater as error:
             raise Refusal(f"{error}. Check the network and SLACK_API_URL.") from None
-        yield SlackAdapter(SlackPlatform(api, Directory(api, home)), build_app(api, home, inbox), app_token)
+        yield api, home, app_token
+
+
+@contextlib.asynccontextmanager
+async def open_slack(settings: Settings, inbox: Inbox) -> AsyncIterator[SlackAdapter]:
+    async with signed_in(settings) as (api, home, app_token):
+        directory = Directory(api, home)
+        yield SlackAdapter(SlackPlatform(api, directory), build_app(api, home, directory, inbox), app_token)

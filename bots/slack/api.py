@@ -55,7 +55,7 @@ class SlackApi:
         """Every item of a paged list. A short page is not the last one: only an empty cursor is."""
         cursor = None
         while True:
-            page = await self.call(method, cursor=cursor, limit=200, **arguments)
+            page = await self.call(method, cursor=cursor, limit=999, **arguments)
             for item in page[items]:
                 yield item
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):

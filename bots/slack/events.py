@@ -4,7 +4,7 @@ from typing import Any
 
 from bots.slack.api import Installation
 from bots.slack.text import as_typed
-from core.delivery.inbox import Click, Message
+from core.delivery.inbox import HOME, Click, Message
 from core.delivery.place import Place
 from core.linking.links import Identity
 
@@ -35,7 +35,7 @@ def read_command(command: Payload, home: Installation) -> Message:
     """Nobody else sees a slash command, and it can be typed where Sayso is no member, so it is answered directly."""
     sender = identity(command["user_id"], command.get("team_id"), home)
     text = as_typed(command.get("text") or "", home.bot_user_id)
-    return Message(f"{SLACK}:command:{command['trigger_id']}", sender, Place.direct(sender), text)
+    return Message(f"{SLACK}:command:{command['trigger_id']}", sender, Place.direct(sender), text, unseen=True)
 
 
 def read_click(body: Payload, home: Installation) -> Click:
@@ -49,6 +49,11 @@ def read_click(body: Payload, home: Installation) -> Click:
     button_id = (action.get("selected_option") or action).get("value") or action["action_id"]
     key = f"{SLACK}:click:{sender.user_id}:{button_id}:{action.get('action_ts') or body['trigger_id']}"
     return Click(key, sender, place, button_id)
+
+
+def read_home_opened(body: Payload, home: Installation) -> Click:
+    sender = identity(body["event"]["user"], None, home)
+    return Click(f"{SLACK}:{body['event_id']}", sender, Place(SLACK, HOME, person=sender), HOME)
 
 
 def identity(user_id: str, team_id: str | None, home: Installation) -> Identity:

@@ -6,14 +6,16 @@ import re
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
+from bots.slack import shortcut
 from bots.slack.api import Installation, SlackApi
-from bots.slack.events import Payload, read_click, read_command, read_event
+from bots.slack.directory import Directory
+from bots.slack.events import Payload, read_click, read_command, read_event, read_home_opened
 from core.delivery.inbox import Inbox
 
 _ANY = re.compile("")
 
 
-def build_app(api: SlackApi, home: Installation, inbox: Inbox) -> AsyncApp:
+def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: Inbox) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(
             enterprise_id=home.enterprise_id, team_id=home.team_id, bot_user_id=home.bot_user_id, bot_id=home.bot_id
@@ -25,9 +27,13 @@ def build_app(api: SlackApi, home: Installation, inbox: Inbox) -> AsyncApp:
     app = AsyncApp(name="sayso", client=api.client, authorize=authorize, process_before_response=True, logger=quiet)
 
     @app.event(_ANY)
-    async def on_event(event: Payload) -> None:
+    async def on_event(body: Payload, event: Payload) -> None:
         if event["type"] in ("message", "app_mention") and (message := read_event(event, home)):
             await inbox.receive(message)
+        elif event["type"] == "app_home_opened" and event.get("tab") == "home":
+            await inbox.receive(read_home_opened(body, home))
+        elif event["type"] == "user_change":
+            directory.learn(event["user"])
 
     @app.command(_ANY)
     async def on_command(ack: AsyncAck, command: Payload) -> None:
@@ -37,6 +43,16 @@ def build_app(api: SlackApi, home: Installation, inbox: Inbox) -> AsyncApp:
     @app.action(_ANY)
     async def on_click(ack: AsyncAck, body: Payload) -> None:
         await inbox.receive(read_click(body, home))
+        await ack()
+
+    @app.message_shortcut(shortcut.ID)
+    async def on_shortcut(ack: AsyncAck, body: Payload) -> None:
+        await api.call("views.open", trigger_id=body["trigger_id"], view=shortcut.form(body, home))
+        await ack()
+
+    @app.view(shortcut.ID)
+    async def on_shortcut_form(ack: AsyncAck, body: Payload) -> None:
+        await inbox.receive(shortcut.read_form(body, home))
         await ack()
 
     return app

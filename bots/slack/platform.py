@@ -11,7 +11,9 @@ from bots.slack.blocks import Block, blocks_of
 from bots.slack.directory import Directory
 from bots.slack.text import escape, pieces
 from core.delivery.budget import Budget
-from core.delivery.platform import Envelope, Profile, Undeliverable
+from core.delivery.inbox import HOME
+from core.delivery.place import Place
+from core.delivery.platform import Envelope, Profile, Readers, Undeliverable
 from core.linking.links import Identity
 from core.rendering.plain import plain_text
 from core.rendering.reply import File, Image, Reply
@@ -39,12 +41,23 @@ class SlackPlatform:
     async def profile(self, person: Identity) -> Profile:
         return await self._directory.profile(person)
 
+    async def readers(self, place: Place) -> Readers:
+        return await self._directory.readers(place)
+
+    def takes_files(self, place: Place) -> bool:
+        return True
+
     async def show_progress(self, envelope: Envelope, reply: Reply) -> str | None:
         if not self._progress_budget.spend(first=not envelope.replacing):
             return None
         return await self._put(envelope, escape(reply.text), blocks_of(reply))
 
     async def send(self, envelope: Envelope, reply: Reply) -> None:
+        if (person := envelope.place.person) and envelope.place.id == HOME:
+            await self._api.call(
+                "views.publish", user_id=person.user_id, view={"type": "home", "blocks": blocks_of(reply)}
+            )
+            return
         image = reply.image
         image_id = await self._upload_privately(envelope, image) if image else None
         if image_id:

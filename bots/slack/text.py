@@ -17,6 +17,11 @@ def escape(text: str) -> str:
     return _OPENING_MARKER.sub(lambda match: f"{_ZERO_WIDTH_SPACE}{match[0]}{_ZERO_WIDTH_SPACE}", entities(text))
 
 
+def inert(text: str) -> str:
+    """For fields that Slack says it never parses, where entities would show. Should it parse them, nothing pings."""
+    return re.sub(r"<(?=[!@#])", f"<{_ZERO_WIDTH_SPACE}", text)
+
+
 def escape_code(text: str) -> str:
     return entities(text).replace("``", f"`{_ZERO_WIDTH_SPACE}`{_ZERO_WIDTH_SPACE}")
 

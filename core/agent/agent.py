@@ -13,6 +13,7 @@ from core.agent.history import recallable, tool_result
 from core.agent.model import Completion, Model, ToolCall
 from core.agent.prompt import build_prompt, question
 from core.agent.tools import Step, describe, read_call, tool_schema
+from core.delivery.audience import Audience
 from core.errors import Refusal
 from core.missions.results import Result, results_of_turn
 from core.missions.turns import ModelMessage, Status, Turn, save_turn
@@ -43,6 +44,16 @@ class Work:
 
 
 @dataclass(frozen=True)
+class Setting:
+    earlier: Sequence[Turn]
+    hearsay: str
+    """What others said, that the question may be about."""
+    footprint: Footprint
+    """Of the hearsay."""
+    audience: Audience | None
+
+
+@dataclass(frozen=True)
 class Conclusion:
     shown: Outcome | None
     prose: str = ""
@@ -65,10 +76,11 @@ class Agent:
         self._runner = runner
         self._reader = reader
 
-    async def answer(self, call: Call, work: Work, earlier: Sequence[Turn]) -> Conclusion:
+    async def answer(self, call: Call, work: Work, setting: Setting) -> Conclusion:
         view, limits = call.view, call.view.options.agent
-        history = recallable(view, earlier)
-        prompt = await build_prompt(self._reader, view, " ".join(turn.text for turn in (*history[-2:], work.turn)))
+        history = recallable(view, setting.earlier)
+        about = " ".join([setting.hearsay, *(turn.text for turn in (*history[-2:], work.turn))])
+        prompt = await build_prompt(self._reader, view, about, setting.audience)
         before = [prompt.message, *(message for turn in history for message in turn.transcript)]
         actions = [action for action in self._registry.open_to(view.account) if action.tool]
         schemas, tools = [tool_schema(a) for a in actions], {a.name: a.tool for a in actions if a.tool}
@@ -76,8 +88,10 @@ class Agent:
         if work.turn.transcript and view.is_cleared(work.turn.footprint):  # carrying on after a restart
             work.results = await self._db.read(results_of_turn, work.turn.id)
         else:
-            work.turn = replace(work.turn, transcript=(question(view, work.turn.text),), footprint=frozenset())
-        work.saw(prompt.footprint, *(turn.footprint for turn in history))
+            work.turn = replace(
+                work.turn, transcript=(question(view, work.turn.text, setting.hearsay),), footprint=frozenset()
+            )
+        work.saw(prompt.footprint, setting.footprint, *(turn.footprint for turn in history))
 
         while work.turn.model_calls < limits.max_steps:
             call.report("Analysing")

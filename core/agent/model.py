@@ -98,7 +98,7 @@ class Model:
             api_key=self.api_key,
             api_base=self.base_url,
             messages=copy.deepcopy(list(messages)),  # litellm rewrites both in place for some providers
-            tools=copy.deepcopy(list(tools)),
+            tools=copy.deepcopy(list(tools)) or None,
             max_tokens=limits.max_output_tokens,
             timeout=limits.model_seconds,
             max_retries=0,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -12,14 +13,15 @@ from core.conversation import linking
 from core.conversation.conversation import Answer, Conversation
 from core.conversation.progress import Pace, Progress
 from core.delivery.buttons import find_button
-from core.delivery.inbox import STOP, Click, Message, store_event
+from core.delivery.inbox import HOME, STOP, Click, Message, store_event
 from core.delivery.outbox import Outgoing, post
 from core.delivery.platform import Platform
 from core.errors import Refusal
 from core.linking.links import linked_account
-from core.missions.missions import mission_on, put_on_thread, start_mission
+from core.missions.missions import mission_on, put_on_thread, start_mission, still_there
 from core.missions.turns import Turn, end_turn, start_turn, turn_of_message
-from core.rendering.reply import Reply
+from core.rendering.formats import one_line
+from core.rendering.reply import Button, Reply
 from core.store.columns import loads
 from core.store.database import Database
 from core.store.dispatcher import Commit
@@ -27,6 +29,8 @@ from core.store.jobs import Job
 from core.workspace.view import View, Views
 
 _MOST_ATTEMPTS = 4
+_BUILT_IN = {STOP.id: "stop", HOME: "home", linking.ACCEPT_OFFER: "whoami"}
+"""Buttons that mean the same for everyone, and the actions they run."""
 _INTERRUPTED = Reply(
     text="I was interrupted several times while working on this, and gave up. Ask again.", exposure="anyone"
 )
@@ -56,18 +60,18 @@ class Chat:
         if not isinstance(view, View):
             return view
         turn, resumed = await self._db.write(self._begin_turn, view, message)
-        async with Progress(
-            self._db, self._platforms[message.place.platform], message.place, turn, self._pace
-        ) as progress:
+        platform = self._platforms[message.place.platform]
+        async with Progress(self._db, platform, message.place, turn, self._pace) as progress:
             call = Call(view, _origin(message), turn.mission_id, turn.id, message.result_id, report=progress.report)
             if resumed and job.attempts > _MOST_ATTEMPTS:
                 answer = Answer(replace(turn, status="failed", transcript=()), _INTERRUPTED)
             else:
-                answer = await self._conversation.take_turn(call, turn)
+                answer = await self._conversation.take_turn(call, turn, message.quoted)
+        reply = answer.reply.but(question=one_line(message.quoted or message.text)) if message.unseen else answer.reply
 
         def commit(tx: Connection) -> None:
             end_turn(tx, answer.turn, self._clock())
-            post(tx, _outgoing(message, answer.reply, call).but(replacing=progress.message_id))
+            post(tx, _outgoing(message, reply, call).but(replacing=progress.message_id, question=message.text))
 
         return commit
 
@@ -77,21 +81,17 @@ class Chat:
         if not isinstance(view, View):
             return view
         call = Call(view, _origin(click), await self._db.read(mission_on, view.account.id, click.place.conversation))
-        if click.button_id == STOP.id:
-            reply = await self._conversation.run(call, Request("stop", {}))
-        elif click.button_id == linking.ACCEPT_OFFER:
-            reply = await self._conversation.run(call, Request("whoami", {}))
-        elif not (stored := await self._db.read(find_button, click.button_id)) or stored.account_id != view.account.id:
+        if action := _BUILT_IN.get(click.button_id):
+            reply = await self._conversation.run(call, Request(action, {}))
+        elif not (stored := await self._db.read(find_button, click.button_id)) or not stored.is_open_to(view.account):
             reply = _NOT_YOURS
-        elif says := stored.button.says:
-            result_id = str(stored.button.arguments.get("result", "")) or None
-            return lambda tx: store_event(
-                tx, Message(f"{click.key} says", click.sender, click.place, says, stored.mission_id, result_id)
-            )
         else:
-            call = replace(call, mission_id=stored.mission_id)
+            if stored.account_id == view.account.id and stored.mission_id:
+                call = replace(call, mission_id=stored.mission_id)
+            if stored.button.says:
+                return partial(store_event, event=_said_by(stored.button, click, call))
             reply = await self._conversation.run(call, Request(stored.button.action or "", stored.button.arguments))
-        return (lambda tx: post(tx, _outgoing(click, reply, call))) if reply.text else None
+        return partial(post, outgoing=_outgoing(click, reply, call)) if reply.text else None
 
     async def _admit(self, event: Message | Click) -> View | Commit:
         """The sender's view, or else what to tell them. There is no fallback account."""
@@ -117,21 +117,30 @@ class Chat:
         if interrupted := turn_of_message(tx, key):
             return interrupted, True
         current = mission_on(tx, account_id, thread)
-        mission_id = message.mission_id or current or start_mission(tx, account_id, now)
+        mission_id = still_there(tx, message.mission_id) or current or start_mission(tx, account_id, now)
         if mission_id != current:
             put_on_thread(tx, account_id, thread, mission_id)
-        return start_turn(tx, mission_id, message.text, now, key), False
+        return start_turn(tx, mission_id, message.text, now, key, None if message.place.person else thread), False
 
 
 def _origin(event: Message | Click) -> Origin:
     return Origin(event.sender.platform, event.sender, event.place)
 
 
-def _outgoing(event: Message | Click, reply: Reply, call: Call) -> Outgoing:
-    return Outgoing(
-        reply=reply, place=event.place, asker=event.sender, account_id=call.view.account.id, mission_id=call.mission_id
+def _said_by(button: Button, click: Click, call: Call) -> Message:
+    result_id = str(button.arguments.get("result", "")) or None
+    text = button.says or ""
+    return Message(f"{click.key} says", click.sender, click.place, text, call.mission_id, result_id, unseen=True)
+
+
+def _outgoing(event: Message | Click, reply: Reply, call: Call | None = None) -> Outgoing:
+    outgoing = Outgoing(reply=reply, place=event.place, asker=event.sender, awaited=isinstance(event, Message))
+    return (
+        outgoing.but(account_id=call.view.account.id, mission_id=call.mission_id, turn_id=call.turn_id)
+        if call
+        else outgoing
     )
 
 
 def _telling(event: Message | Click, reply: Callable[[Connection], Reply]) -> Commit:
-    return lambda tx: post(tx, Outgoing(reply=reply(tx), place=event.place, asker=event.sender))
+    return lambda tx: post(tx, _outgoing(event, reply(tx)))

@@ -4,24 +4,24 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-
-from sqlalchemy import Connection
 
 from core.actions.action import Call, Outcome
 from core.actions.registry import Registry, Request
 from core.actions.runner import WENT_WRONG, Runner
-from core.agent.agent import Agent, Conclusion, Work
-from core.agent.history import MOST_TURNS, retell, said
+from core.agent.agent import Agent, Conclusion, Setting, Work
+from core.agent.history import retell, said
+from core.conversation.background import Background
+from core.conversation.plain_questions import read_plainly
 from core.conversation.presenter import Presenter, footer
 from core.conversation.stopping import Stopped, unless_stopped
+from core.delivery.audiences import Audiences
+from core.delivery.inbox import ABOUT_QUOTED
 from core.errors import Refusal
 from core.features.guidance import samples
 from core.features.results import FILE_FORMAT
-from core.missions.results import Result, load_result
-from core.missions.turns import Status, Turn, latest_turns
-from core.rendering.reply import Reply
-from core.semantic.plain import read_question
+from core.missions.results import Result
+from core.missions.turns import Status, Turn
+from core.rendering.reply import Button, Reply
 from core.store.database import Database
 from core.workspace.reader import Reader
 
@@ -31,9 +31,6 @@ MOST_CHARACTERS = 40_000
 
 _NO_MODEL = "No model is set up, so I can answer only commands and plain metric questions, such as these."
 _AS_FILE = re.compile(rf"[ ,](?:as|in|to) {FILE_FORMAT}\W?$", re.IGNORECASE)
-_REDRAW = re.compile(
-    r"(?:(?:make|show) (?:it|that|this) )?(?:as )?an? (bar|line|area|pie|scatter)(?: chart)?\W?", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -53,6 +50,7 @@ class Conversation:
         runner: Runner,
         reader: Reader,
         presenter: Presenter,
+        audiences: Audiences,
         agent: Agent | None,
     ) -> None:
         self._db = db
@@ -60,13 +58,14 @@ class Conversation:
         self._runner = runner
         self._reader = reader
         self._presenter = presenter
+        self._audiences = audiences
         self._agent = agent
 
-    async def take_turn(self, call: Call, turn: Turn) -> Answer:
+    async def take_turn(self, call: Call, turn: Turn, quoted: str = "") -> Answer:
         """Always ends in an answer or a plain failure."""
         work = Work(turn)
         try:
-            return await unless_stopped(self._db, turn.id, self._answer(call, work))
+            return await unless_stopped(self._db, turn.id, self._answer(call, work, quoted))
         except Stopped:
             reply = Reply(text="Stopped.", exposure="anyone")
         except Refusal as refusal:
@@ -83,32 +82,26 @@ class Conversation:
         except Refusal as refusal:
             return Reply(text=str(refusal))
 
-    async def _answer(self, call: Call, work: Work) -> Answer:
+    async def _answer(self, call: Call, work: Work, quoted: str) -> Answer:
         text = work.turn.text.strip()
         if len(text) > MOST_CHARACTERS:
             raise Refusal(f"That message is longer than {MOST_CHARACTERS:,} characters, which is the most I read.")
-        earlier, previous = await self._db.read(_so_far, work.turn.mission_id, call.result_id)
-        call = replace(call, result_id=previous.id if previous else None)
-        if request := self._registry.read_command(text):
-            return await self._without_model(call, work, request)
+        background = await self._db.read(Background.load, call, work.turn)
+        call = replace(call, result_id=background.previous.id if background.previous else None)
+        if not quoted and (command := self._registry.read_command(text)):
+            return await self._without_model(call, work, command)
         as_file = _AS_FILE.search(text)
-        # After a question from the model, "revenue" is the person's answer to it, not a question of their own.
-        if not (earlier and earlier[0].status == "question"):
-            request = await self._read_plainly(call, text[: as_file.start()] if as_file else text, previous)
-        if request:
+        plain = text[: as_file.start()] if as_file else text
+        if quoted:  # someone else's message is read as a question, never as a command, and only if nothing was added
+            plain = quoted if text == ABOUT_QUOTED else ""
+        if plain and (request := await read_plainly(self._reader, call.view, plain, background)):
             return await self._without_model(call, work, request, as_file["format"] if as_file else None)
         if not self._agent:
             return _ended(work, Reply(text=_NO_MODEL, suggestions=samples(call.view, has_model=False)), "failed")
-        return await self._from_agent(call, work, await self._agent.answer(call, work, earlier))
-
-    async def _read_plainly(self, call: Call, text: str, previous: Result | None) -> Request | None:
-        view = call.view
-        follows = previous.query if previous and view.is_cleared(previous.footprint) else None
-        if query := await read_question(text, view.layer, view.calendar, partial(self._reader.values, view), follows):
-            return Request("query_metric", query.model_dump(mode="json", exclude_defaults=True))
-        if previous and (redraw := _REDRAW.fullmatch(text)):
-            return Request("chart_result", {"type": redraw[1].lower()})
-        return None
+        place = call.origin.place
+        audience = await self._audiences.of(place) if place and not place.person else None
+        setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
+        return await self._from_agent(call, work, await self._agent.answer(call, work, setting))
 
     async def _without_model(self, call: Call, work: Work, request: Request, file_format: str | None = None) -> Answer:
         outcome = await self._runner.run(call, request)
@@ -129,6 +122,7 @@ class Conversation:
         if conclusion.prose:
             reply = reply.but(text=conclusion.prose, findings=(), footer=footer(call.view, work.results))
         reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)
+        reply = reply.but(free_text=reply.free_text or not isinstance(shown, Result) or bool(conclusion.prose))
         result = shown if isinstance(shown, Result) else None
         verified = bool(result and result.query and not conclusion.prose)
         return _ended(work, reply, conclusion.status, result, verified=verified)
@@ -137,15 +131,14 @@ class Conversation:
         return await self._presenter.present(call, outcome, follow_ups) if isinstance(outcome, Result) else outcome
 
 
-def _so_far(tx: Connection, mission_id: str, result_id: str | None) -> tuple[list[Turn], Result | None]:
-    """The mission's latest turns, and the result that a follow-up would be about."""
-    earlier = latest_turns(tx, mission_id, MOST_TURNS)
-    result_id = result_id or next((turn.result_id for turn in earlier if turn.status != "failed"), None)
-    return earlier, load_result(tx, result_id, with_rows=False) if result_id else None
-
-
 def _ended(work: Work, reply: Reply, status: Status, shown: Result | None = None, *, verified: bool = False) -> Answer:
     if work.turn.transcript and work.turn.transcript[-1]["role"] != "assistant":
         work.add(said(reply.text))
     turn = replace(work.turn, status=status, result_id=shown.id if shown else None)
+    if status == "answered" and turn.transcript:
+        thumbs = (
+            Button(label=label, action="rate", arguments={"turn": turn.id, "helpful": label == "👍"})
+            for label in "👍👎"
+        )
+        reply = reply.but(buttons=(*reply.buttons, *thumbs))
     return Answer(turn, reply, tuple({result.id: result for result in work.results}.values()), verified)

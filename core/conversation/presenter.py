@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from datetime import datetime
 
 from pydantic import JsonValue
 
@@ -48,6 +47,7 @@ class Presenter:
             suggestions=suggest(_next_questions(call.view, result, suggested), about),
             footprint=result.footprint,
             exposure="cleared",
+            free_text=result.query is None,
         )
 
     async def _exhibit(self, result: Result, *, as_table: bool) -> Exhibit:
@@ -68,14 +68,9 @@ def footer(view: View, results: Sequence[Result], *, verified: bool = False) -> 
         tables and f"From {', '.join(tables)}",
         any(origin.filtered for origin in origins) and (f"{LIMITED} ({attributes})" if attributes else LIMITED),
         masked and f"Masked: {', '.join(masked)}",
-        loaded and f"Data loaded {_moment(loaded, view.calendar.now)}",
+        loaded and f"Data loaded {view.when(loaded)}",
     )
     return tuple(str(part) for part in parts if part)
-
-
-def _moment(moment: datetime, now: datetime) -> str:
-    local = moment.astimezone(now.tzinfo)
-    return f"today at {local:%H:%M}" if local.date() == now.date() else f"{local.day} {local:%B %Y}"
 
 
 def _next_questions(view: View, result: Result, suggested: Sequence[str]) -> Sequence[str]:

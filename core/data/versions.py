@@ -1,5 +1,7 @@
 """Which immutable file holds each table now, and when the others can go."""
 
+import shutil
+import time
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -59,7 +61,9 @@ def move_tables(tx: Connection, old: Mapping[str, Table], new: Mapping[str, Tabl
 def remove_old_files(tx: Connection, tables_dir: Path, now: datetime) -> None:
     expired = set(tx.scalars(delete(versions).where(versions.c.keep_until < now).returning(versions.c.file)))
     kept = set(tx.scalars(select(versions.c.file)))
-    for path in tables_dir.glob("*.duckdb"):
-        abandoned = path.name not in kept and path.stat().st_mtime < (now - ABANDONED_AFTER).timestamp()
-        if path.name in expired or abandoned:
+    for path in tables_dir.iterdir():
+        abandoned = path.name not in kept and path.stat().st_mtime < time.time() - ABANDONED_AFTER.total_seconds()
+        if abandoned and path.is_dir():  # the scratch folder of a load that was killed
+            shutil.rmtree(path)
+        elif abandoned or path.name in expired:
             path.unlink(missing_ok=True)

@@ -2,19 +2,31 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import Connection
 
+from core.clock import Clock
+from core.delivery.audience import Audience
+from core.delivery.audiences import Audiences
+from core.delivery.buttons import open_buttons
+from core.delivery.held import hold
 from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
 from core.delivery.platform import Envelope, Platform, Undeliverable
 from core.linking.links import linked_account
-from core.missions.missions import put_on_thread
-from core.rendering.reply import Reply
+from core.missions.missions import put_on_thread, still_there
+from core.missions.turns import note_posted
+from core.rendering.formats import one_line
+from core.rendering.plain import plain_text
+from core.rendering.reply import Button, Reply
+from core.store import audit
+from core.store.columns import dumps
 from core.store.database import Database
 from core.store.dispatcher import Commit
 from core.store.jobs import Job
-from core.workspace.view import Views
+from core.workspace.view import View, Views
 
 log = logging.getLogger(__name__)
 
@@ -22,59 +34,102 @@ SENT_DIRECTLY = Reply(text="I sent this to you directly.", exposure="anyone")
 NO_WAY_TO_YOU = Reply(text="I could not message you directly. Open a chat with me and ask there.", exposure="anyone")
 WITHDRAWN = Reply(text="Your access changed while I was working, so I did not send that answer. Ask again.")
 
+_FILE_GOES_DIRECT = "I am sending the file to you directly"
+
 
 class Courier:
-    def __init__(self, db: Database, views: Views, platforms: Mapping[str, Platform]) -> None:
+    def __init__(
+        self, db: Database, views: Views, audiences: Audiences, platforms: Mapping[str, Platform], clock: Clock
+    ) -> None:
         self._db = db
         self._views = views
+        self._audiences = audiences
         self._platforms = platforms
+        self._clock = clock
 
     async def deliver(self, job: Job) -> Commit | None:
         outgoing = Outgoing.model_validate_json(job.payload)
-        if not await self._db.read(self._asker_is_cleared, outgoing):
+        reply, place = outgoing.reply, outgoing.place
+        if reply.exposure == "anyone" or (place.person and not reply.footprint):
+            return await self._send(job, outgoing)
+        view = await self._db.read(self._view_of_asker, outgoing)
+        if reply.footprint and not (view and view.is_cleared(reply.footprint)):
             outgoing = outgoing.but(reply=WITHDRAWN)
-        diverted = not (outgoing.place.person or outgoing.reply.exposure == "anyone")
-        sent = outgoing.but(place=Place.direct(outgoing.asker), replacing=None) if diverted else outgoing
+        if place.person:
+            return await self._send(job, outgoing)
+        if outgoing.reply.exposure == "asker" or not view:
+            return partial(self._divert, outgoing=outgoing)
+        audience = await self._audiences.of(place)
+        if readable := audience.version_of(reply, view.sight):
+            return await self._send(job, outgoing.but(reply=readable))
+        return partial(self._divert, outgoing=outgoing, audience=audience, shareable=view.options.policy.share)
+
+    async def _send(self, job: Job, outgoing: Outgoing) -> Commit | None:
+        platform, reply = self._platforms[outgoing.place.platform], outgoing.reply
+        envelope = Envelope(outgoing.place, job.key, outgoing.replacing, job.created_at if job.attempts > 1 else None)
+        files_here = platform.takes_files(outgoing.place)
+        if not files_here:
+            wanted = tuple(file for file in reply.files if not file.optional)
+            reply = reply.but(files=wanted, footer=(*reply.footer, _FILE_GOES_DIRECT) if wanted else reply.footer)
         try:
-            await self._send(job, sent)
+            await (platform.send(envelope, reply) if reply.text else platform.send_file(envelope, reply.files[0]))
         except Undeliverable as error:
             log.warning("A reply to %s could not be delivered: %s", outgoing.asker, error)
-            instead = _instead(outgoing, sent, str(error))
-            return (lambda tx: post(tx, instead)) if instead else None
+            instead = _instead(outgoing, str(error))
+            return partial(post, outgoing=instead) if instead else None
+        return partial(self._after_sending, outgoing=outgoing.but(reply=reply), files_here=files_here)
 
-        def follow(tx: Connection) -> None:
-            if sent.reply.text:
-                for file in sent.reply.files:
-                    alone = Reply(text="", files=(file,), footprint=sent.reply.footprint, exposure=sent.reply.exposure)
-                    post(tx, sent.but(reply=alone, replacing=None))
-            if diverted:
-                post(tx, outgoing.but(reply=SENT_DIRECTLY))
-                if sent.account_id and sent.mission_id:  # so that the person can follow up where the answer is
-                    put_on_thread(tx, sent.account_id, sent.place.conversation, sent.mission_id)
+    def _after_sending(self, tx: Connection, outgoing: Outgoing, files_here: bool) -> None:
+        reply, detour = outgoing.reply, outgoing.detour
+        if not reply.text:
+            return
+        for file in reply.files:
+            alone = Reply(text="", files=(file,), footprint=reply.footprint, exposure=reply.exposure)
+            follows = outgoing.but(reply=alone, replacing=None, detour=None, awaited=False)
+            post(tx, follows if files_here else follows.rerouted())
+        if detour and detour.announced:
+            post(
+                tx, Outgoing(reply=SENT_DIRECTLY, place=detour.place, asker=outgoing.asker, replacing=detour.replacing)
+            )
+        if not outgoing.place.person and reply.exposure != "anyone":
+            open_buttons(tx, reply)
+            if outgoing.turn_id:
+                note_posted(tx, outgoing.turn_id, plain_text(reply))
+            where = f"{outgoing.place.platform}:{outgoing.place.id}"
+            entry = audit.Entry(self._clock(), str(outgoing.asker), where, "post", account_id=outgoing.account_id)
+            audit.record(tx, replace(entry, turn_id=outgoing.turn_id, footprint=dumps(reply.footprint)))
 
-        return follow
+    def _divert(
+        self, tx: Connection, outgoing: Outgoing, audience: Audience | None = None, shareable: bool = False
+    ) -> None:
+        reply, outgoing = outgoing.reply, outgoing.but(mission_id=still_there(tx, outgoing.mission_id))
+        if reply.text and outgoing.question:
+            where = f" in {audience.name}" if audience else ""
+            reply = reply.but(question=f"You asked{where}: {one_line(outgoing.question)}")
+        if reply.text and shareable and audience and audience.sights and outgoing.mission_id:
+            held = hold(tx, outgoing.but(replacing=None), self._clock())
+            reply = reply.but(
+                buttons=(*reply.buttons, Button(label="Share", action="preview_share", arguments={"held": held}))
+            )
+        post(tx, outgoing.but(reply=reply).rerouted(announced=outgoing.awaited))
+        if outgoing.account_id and outgoing.mission_id and reply.footprint:  # to follow up where the answer is
+            put_on_thread(tx, outgoing.account_id, Place.direct(outgoing.asker).conversation, outgoing.mission_id)
 
-    async def _send(self, job: Job, outgoing: Outgoing) -> None:
-        platform = self._platforms[outgoing.place.platform]
-        envelope = Envelope(outgoing.place, job.key, outgoing.replacing, job.created_at if job.attempts > 1 else None)
-        if outgoing.reply.text:
-            await platform.send(envelope, outgoing.reply)
-        else:
-            await platform.send_file(envelope, outgoing.reply.files[0])
-
-    def _asker_is_cleared(self, tx: Connection, outgoing: Outgoing) -> bool:
-        if not outgoing.reply.footprint:
-            return True
+    def _view_of_asker(self, tx: Connection, outgoing: Outgoing) -> View | None:
         account = linked_account(tx, outgoing.asker)
         if not account or account.id != outgoing.account_id or not account.active:
-            return False
-        return self._views.of(tx, account.id).is_cleared(outgoing.reply.footprint)
+            return None
+        return self._views.of(tx, account.id)
 
 
-def _instead(asked: Outgoing, tried: Outgoing, reason: str) -> Outgoing | None:
+def _instead(failed: Outgoing, reason: str) -> Outgoing | None:
     """What to say, and where, when a message cannot be delivered."""
-    if not tried.reply.text:
-        return tried.but(reply=Reply(text=f"I could not attach {tried.reply.files[0].name}: {reason}."))
-    if tried.place != asked.place:
-        return asked.but(reply=NO_WAY_TO_YOU)
+    if failed.detour:
+        return Outgoing(
+            reply=NO_WAY_TO_YOU, place=failed.detour.place, asker=failed.asker, replacing=failed.detour.replacing
+        )
+    if not failed.reply.text:
+        return failed.but(reply=Reply(text=f"I could not attach {failed.reply.files[0].name}: {reason}."))
+    if not failed.place.person and failed.reply not in (NO_WAY_TO_YOU, SENT_DIRECTLY):
+        return failed.rerouted()
     return None

@@ -15,6 +15,8 @@ MESSAGES = "message"
 CLICKS = "click"
 
 STOP = Button(id="stop", label="Stop")
+ABOUT_QUOTED = "What does the data say about this?"
+"""What a person is taken to ask, when they point at a message and add nothing."""
 HOME = "home"
 """The id of a click that an adapter makes up when a person opens or installs Sayso."""
 

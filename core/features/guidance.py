@@ -8,13 +8,17 @@ from pydantic import Field, JsonValue
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.actions.registry import Registry
 from core.features.catalog import NOTHING_GRANTED
+from core.features.missions import recent_reply
+from core.missions.missions import recent_missions
 from core.rendering.reply import Button, Fact, Reply
 from core.semantic.suggestions import sample_questions
+from core.store.database import Database
 from core.workspace.view import View
 
 GREETING = r"(?:help|hi|hello|hey|what can you do)?[\s.!?]*"
 
 _SAMPLES = 4
+_MISSIONS_AT_HOME = 5
 _ROLE_NOTES = {
     "viewer": "You are a viewer: you can ask about the data granted to you.",
     "builder": "You are a builder: you can ask about the data granted to you.",
@@ -28,13 +32,15 @@ class Question(Arguments):
 
 
 class Guidance:
-    def __init__(self, registry: Registry, has_model: bool) -> None:
+    def __init__(self, db: Database, registry: Registry, has_model: bool) -> None:
+        self._db = db
         self._registry = registry
         self._has_model = has_model
 
     def actions(self) -> list[Action[Any]]:
         return [
             Action("help", Arguments, self.help, command=Command("help", GREETING, "This list")),
+            Action("home", Arguments, self.home),
             Action(
                 "ask_person",
                 Question,
@@ -52,6 +58,16 @@ class Guidance:
             else NOTHING_GRANTED,
             facts=tuple(Fact(label=command.usage, value=command.summary) for command in commands),
             footer=(_ROLE_NOTES[view.account.role],),
+            suggestions=samples(view, self._has_model),
+        )
+
+    async def home(self, call: Call, _arguments: Arguments) -> Reply:
+        """What a person sees on opening Sayso."""
+        view = call.view
+        recent = recent_reply(view, await self._db.read(recent_missions, view.account.id, _MISSIONS_AT_HOME))
+        return recent.but(
+            question=f"Linked as {view.account.email}, {view.account.role}",
+            footer=("Questions to try" if view.catalog.visible else NOTHING_GRANTED,),
             suggestions=samples(view, self._has_model),
         )
 

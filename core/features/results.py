@@ -9,6 +9,7 @@ from core.access.policy import Footprint
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.errors import Refusal
 from core.missions.results import Result, load_result
+from core.missions.turns import was_posted
 from core.rendering.chart import Chart, choose_chart
 from core.rendering.files import csv_file, xlsx_file
 from core.rendering.formats import counted
@@ -91,7 +92,7 @@ class Results:
 
     async def show_steps(self, call: Call, arguments: OfResult) -> Reply:
         result = await self._open(call, arguments, with_rows=False)
-        entries = await self._db.read(audit.entries_of_turn, result.turn_id or "")
+        entries = [e for e in await self._db.read(audit.entries_of_turn, result.turn_id or "") if e.action != "post"]
         footprint = result.footprint.union(*(loads(Footprint, entry.footprint) for entry in entries))
         if result.account_id != call.view.account.id or not call.view.is_cleared(footprint):
             raise Refusal("Steps are shown only to the person who asked, while their access still covers them.")
@@ -102,15 +103,14 @@ class Results:
         if not (result_id := arguments.result or call.result_id):
             raise Refusal("There is no result here yet. Ask a question first.")
         result = await self._db.read(load_result, result_id, with_rows=with_rows)
-        if not result or result.account_id != call.view.account.id:
+        if not result or not (result.account_id == call.view.account.id or await self._db.read(was_posted, result_id)):
             raise Refusal("I cannot find that result.")
-        if not call.view.is_cleared(result.footprint):
-            raise Refusal("Your access does not cover that result. Ask the question again for what you can see.")
+        call.view.require_clearance(result.footprint)
         return result
 
 
 def _about(result: Result, reply: Reply) -> Reply:
-    return reply.but(footprint=result.footprint, exposure="cleared")
+    return reply.but(footprint=result.footprint, exposure="cleared", free_text=result.query is None)
 
 
 def _step(number: int, entry: audit.Entry) -> Fact:

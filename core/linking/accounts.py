@@ -26,6 +26,11 @@ def all_accounts(tx: Connection) -> list[Account]:
     return [account_from(row) for row in tx.execute(CURRENT.order_by(accounts.c.email))]
 
 
+def members_of(tx: Connection, group: str) -> list[Account]:
+    rows = tx.execute(CURRENT.where(accounts.c.active, accounts.c.groups.contains(dumps(group), autoescape=True)))
+    return [account for account in map(account_from, rows) if group in account.groups]
+
+
 def find_account(tx: Connection, email: str) -> Account | None:
     row = tx.execute(CURRENT.where(accounts.c.email == email.strip().lower())).first()
     return account_from(row) if row else None

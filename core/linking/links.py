@@ -1,5 +1,6 @@
 """Which account a chat identity stands for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -22,6 +23,7 @@ class Identity:
         return f"{self.platform}:{self.tenant}:{self.user_id}"
 
 
+_AT_ONCE = 10_000
 _LIVE = links.c.unlinked_at.is_(None)
 _LINKED = CURRENT.join(links).where(
     _LIVE, *(links.c[name] == bindparam(name) for name in ("platform", "tenant", "user_id"))
@@ -31,6 +33,17 @@ _LINKED = CURRENT.join(links).where(
 def linked_account(tx: Connection, identity: Identity) -> Account | None:
     row = tx.execute(_LINKED, vars(identity)).first()
     return account_from(row) if row else None
+
+
+def linked_accounts(tx: Connection, people: Collection[Identity]) -> dict[Identity, Account]:
+    found: dict[Identity, Account] = {}
+    for platform, tenant in {(person.platform, person.tenant) for person in people}:
+        user_ids = [person.user_id for person in people]
+        here = CURRENT.add_columns(links.c.user_id).join(links).where(_LIVE, _at(Identity(platform, tenant, "")))
+        for start in range(0, len(user_ids), _AT_ONCE):
+            rows = tx.execute(here.where(links.c.user_id.in_(user_ids[start : start + _AT_ONCE])))
+            found |= {Identity(platform, tenant, row.user_id): account_from(row) for row in rows}
+    return found
 
 
 def link(tx: Connection, identity: Identity, account: Account, now: datetime) -> None:

@@ -1,14 +1,25 @@
 """Missions, and which one each of a person's threads is on."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from core.errors import Refusal
 from core.store.columns import new_id
 from core.store.database import upsert
 from core.store.schema import missions, threads
 
+
+@dataclass(frozen=True)
+class Mission:
+    id: str
+    title: str
+    updated_at: datetime
+
+
+_MISSIONS = select(missions.c.id, missions.c.title, missions.c.updated_at)
+_EXISTS = select(missions.c.id).where(missions.c.id == bindparam("id"))
 _ON_THREAD = select(threads.c.mission_id).where(
     threads.c.account_id == bindparam("account_id"), threads.c.thread == bindparam("thread")
 )
@@ -21,10 +32,29 @@ def start_mission(tx: Connection, account_id: str, now: datetime) -> str:
     return mission_id
 
 
-def own_mission(tx: Connection, account_id: str, mission_id: str) -> str:
-    if not tx.scalar(select(missions.c.id).where(missions.c.id == mission_id, missions.c.account_id == account_id)):
-        raise Refusal(f"You have no mission {mission_id}.")
-    return mission_id
+def own_mission(tx: Connection, account_id: str, mission_id: str) -> Mission:
+    if row := tx.execute(_MISSIONS.where(missions.c.id == mission_id, missions.c.account_id == account_id)).first():
+        return Mission(*row)
+    raise Refusal(f"You have no mission {mission_id}.")
+
+
+def still_there(tx: Connection, mission_id: str | None) -> str | None:
+    """A mission can be deleted while one of its replies is on its way."""
+    return mission_id if mission_id and tx.execute(_EXISTS, {"id": mission_id}).first() else None
+
+
+def recent_missions(tx: Connection, account_id: str, most: int) -> list[Mission]:
+    titled = _MISSIONS.where(missions.c.account_id == account_id, missions.c.title != "")
+    return [Mission(*row) for row in tx.execute(titled.order_by(missions.c.updated_at.desc()).limit(most))]
+
+
+def rename_mission(tx: Connection, mission_id: str, title: str) -> None:
+    tx.execute(update(missions).where(missions.c.id == mission_id).values(title=title))
+
+
+def delete_mission(tx: Connection, mission_id: str) -> None:
+    """Its turns, results, buttons and feedback go with it."""
+    tx.execute(delete(missions).where(missions.c.id == mission_id))
 
 
 def mission_on(tx: Connection, account_id: str, thread: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, bindparam, func, insert, literal, select, update
@@ -24,6 +25,8 @@ class Turn:
     id: str
     mission_id: str
     text: str
+    thread: str | None = None
+    """Set if it was asked in front of others."""
     status: Status | Literal["running"] = "running"
     transcript: tuple[ModelMessage, ...] = ()
     footprint: Footprint = frozenset()
@@ -33,6 +36,16 @@ class Turn:
     """The result that its reply showed."""
     progress_id: str | None = None
     """The chat message that shows its progress, and that the reply will replace."""
+
+
+@dataclass(frozen=True)
+class Overheard:
+    """Someone else's turn, as far as it was on show in a thread."""
+
+    question: str
+    posted: str | None = None
+    footprint: Footprint = frozenset()
+    result_id: str | None = None
 
 
 _BY_KEY = select(turns).where(turns.c.message_key == bindparam("key"))
@@ -46,20 +59,12 @@ _LATEST = (
 )
 
 
-def start_turn(tx: Connection, mission_id: str, text: str, now: datetime, message_key: str | None = None) -> Turn:
-    turn = Turn(new_id("u"), mission_id, text)
-    tx.execute(
-        insert(turns),
-        _stored(turn)
-        | {
-            "id": turn.id,
-            "mission_id": mission_id,
-            "text": text,
-            "message_key": message_key,
-            "stop_asked": False,
-            "started_at": now,
-        },
-    )
+def start_turn(
+    tx: Connection, mission_id: str, text: str, now: datetime, message_key: str | None = None, thread: str | None = None
+) -> Turn:
+    turn = Turn(new_id("u"), mission_id, text, thread)
+    fixed = {"id": turn.id, "mission_id": mission_id, "text": text, "thread": thread, "message_key": message_key}
+    tx.execute(insert(turns), _stored(turn) | fixed | {"stop_asked": False, "started_at": now})
     return turn
 
 
@@ -90,6 +95,26 @@ def latest_turns(tx: Connection, mission_id: str, most: int) -> list[Turn]:
     return [_turn(row) for row in tx.execute(_LATEST, {"mission": mission_id, "most": most})]
 
 
+def note_posted(tx: Connection, turn_id: str, reply_text: str) -> None:
+    tx.execute(_UPDATE, {"turn": turn_id, "posted": reply_text})
+
+
+def was_posted(tx: Connection, result_id: str) -> bool:
+    return bool(
+        tx.scalar(select(turns.c.id).where(turns.c.result_id == result_id, turns.c.posted.is_not(None)).limit(1))
+    )
+
+
+def overheard_before(tx: Connection, turn: Turn, most: int) -> list[Overheard]:
+    """The thread's latest turns, back to the last one of this turn's own mission."""
+    columns = (turns.c.mission_id, turns.c.text, turns.c.posted, turns.c.footprint, turns.c.result_id)
+    number = select(turns.c.number).where(turns.c.id == turn.id).scalar_subquery()
+    before = select(*columns).where(turns.c.thread == turn.thread, turns.c.number < number)
+    rows = tx.execute(before.order_by(turns.c.number.desc()).limit(most)).all()
+    others = takewhile(lambda row: row.mission_id != turn.mission_id, rows)
+    return [Overheard(row.text, row.posted, loads(Footprint, row.footprint), row.result_id) for row in others][::-1]
+
+
 def ask_to_stop(tx: Connection, mission_id: str) -> bool:
     running = update(turns).where(turns.c.mission_id == mission_id, turns.c.status == "running")
     stopped = tx.scalars(running.values(stop_asked=True).returning(turns.c.id)).all()
@@ -118,6 +143,7 @@ def _turn(row: Row[Any]) -> Turn:
         row.id,
         row.mission_id,
         row.text,
+        row.thread,
         row.status,
         transcript,
         footprint,

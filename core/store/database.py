@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -117,6 +117,10 @@ def insert_new(tx: Connection, table: Table, **values: Any) -> bool:
         tx.execute(_insert(tx, table).on_conflict_do_nothing().returning(*table.primary_key), values).first()
         is not None
     )
+
+
+def insert_missing(tx: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)
 
 
 def upsert(tx: Connection, table: Table, **values: Any) -> None:

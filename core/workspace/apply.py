@@ -17,12 +17,14 @@ from core.store import audit
 from core.store.database import Database
 from core.workspace.bind_access import bind_grants, bind_people, check_group
 from core.workspace.bind_definitions import bind_definitions, bind_descriptions
-from core.workspace.difference import check_overwrites, differences, settled, table_differences
+from core.workspace.difference import changed, check_overwrites, differences, settled, table_differences
 from core.workspace.export import document_of, entries_of, whole_catalog
 from core.workspace.file import Document, at
 from core.workspace.rules import Channel, Options, Rules, Source, Workspace
 from core.workspace.sources import Copier
 from core.workspace.stored import Entries, last_applied, load_workspace, note_applied, save_workspace
+
+_LATER_JOINERS = "{} will get answers that its audience may see. Whoever joins it later can read them in its history."
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,11 @@ class Applier:
             if not force:
                 check_overwrites(before, after, applied)
             lines = (*table_differences(old.workspace.tables, tables), *differences(before, after))
+            notes += [
+                _LATER_JOINERS.format(name)
+                for name in document.channels
+                if f"channels.{name}" in changed(before, after)
+            ]
             if dry_run:
                 self._copier.discard(tables, old.workspace.tables)
             else:

@@ -9,13 +9,13 @@ from core.workspace.file import Document
 from core.workspace.stored import Entries
 
 
-def _changed(before: Entries, after: Entries) -> list[str]:
+def changed(before: Entries, after: Entries) -> list[str]:
     return [name for name in before | after if before.get(name, ...) != after.get(name, ...)]
 
 
 def check_overwrites(before: Entries, after: Entries, applied: Entries) -> None:
-    changed_elsewhere = set(_changed(applied, before))
-    if overwritten := [name for name in _changed(before, after) if name in changed_elsewhere]:
+    changed_elsewhere = set(changed(applied, before))
+    if overwritten := [name for name in changed(before, after) if name in changed_elsewhere]:
         raise Refusal(
             f"Since the last apply, this was changed elsewhere: {'; '.join(overwritten)}. "
             "Bring the file up to date with `sayso export`, or overwrite it with --force."
@@ -43,7 +43,7 @@ def differences(before: Entries, after: Entries) -> list[str]:
 
     return [
         line(sign, name, entries)
-        for name in _changed(before, after)
+        for name in changed(before, after)
         for sign, entries in (("-", before), ("+", after))
         if name in entries
     ]

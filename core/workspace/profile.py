@@ -1,7 +1,7 @@
 """What a table's columns hold, as one person sees them: date ranges, and the values of categories."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from core.access.policy import Footprint
 from core.data.catalog import VisibleTable
@@ -21,6 +21,15 @@ class Profile:
     hints: dict[str, str]
     """By column name."""
     footprint: Footprint
+
+    def only(self, allowed: Callable[[Footprint], bool]) -> "Profile":
+        """Without the hints on columns whose footprint is not allowed."""
+
+        def footprint_of(columns: Iterable[str]) -> Footprint:
+            return frozenset(replace(read, columns=frozenset(columns)) for read in self.footprint)
+
+        hints = {column: hint for column, hint in self.hints.items() if allowed(footprint_of([column]))}
+        return Profile(hints, footprint_of(hints) if hints else frozenset())
 
     def notes(self, column: str, visible: VisibleTable, described: Mapping[str, str]) -> str:
         masked = "masked" if column in visible.masks else ""

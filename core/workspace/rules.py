@@ -39,18 +39,24 @@ class QueryOptions(Strict):
     rows: int = Field(100_000, ge=1, le=1_000_000)
 
 
+class AgentPolicy(Strict):
+    share: bool = True
+
+
 class Options(Strict):
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
     week_starts: Annotated[Weekday, BeforeValidator(lambda day: str(day).lower())] = "monday"
     currency: str | None = Field(None, pattern="^[A-Z]{3}$")
     agent: AgentLimits = Field(default_factory=AgentLimits)
     queries: QueryOptions = Field(default_factory=QueryOptions)
+    policy: AgentPolicy = Field(default_factory=AgentPolicy)
 
 
 class Source(Strict):
     path: str = Field(min_length=1)
     dates: Literal["day-first", "month-first"] | None = None
     decimal: Literal["point", "comma"] | None = None
+    encoding: str | None = None
 
 
 class Channel(Strict):

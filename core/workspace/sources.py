@@ -56,7 +56,7 @@ class Copier:
     ) -> tuple[Table, tuple[str, ...]]:
         fingerprint = _fingerprint(path, source)
         target = self._tables_dir / f"{new_id('v')}.duckdb"
-        options = ReadOptions(dates=source.dates, decimal=source.decimal)
+        options = ReadOptions(dates=source.dates, decimal=source.decimal, encoding=source.encoding)
         loaded = await self._workers.call(_LOAD_SECONDS, read_file, path, target, options)
         if _fingerprint(path, source) != fingerprint:
             target.unlink()

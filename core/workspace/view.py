@@ -1,18 +1,21 @@
 """What one person sees of the workspace, at one moment."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from datetime import datetime
+from functools import cached_property, lru_cache, partial
 from typing import get_args
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from core.access.clearance import is_cleared
-from core.access.policy import Footprint, Policy, Rule, policy_of
+from core.access.policy import Footprint, Policy, Rule, policy_of, policy_of_group
 from core.clock import Clock
 from core.data.catalog import Catalog
 from core.data.engine import Queried
+from core.errors import Refusal
 from core.linking.account import Account
 from core.linking.accounts import active_account
 from core.semantic.layer import Layer
@@ -29,6 +32,19 @@ class Sight:
     catalog: Catalog
     layer: Layer
     remembered: dict[str, Queried] = field(default_factory=dict)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Of every table, column and definition in sight."""
+        tables = [visible.table for visible in self.catalog.visible.values()]
+        columns = (column.name for table in tables for column in table.columns)
+        names = {*(table.name for table in tables), *columns, *self.layer.metrics, *self.layer.dimensions}
+        return frozenset(map(spoken_form, names)) - {""}
+
+
+def spoken_form(text: str) -> str:
+    """annual_pay, AnnualPay and "Annual pay" all read alike."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()))
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,14 @@ class View:
     def is_cleared(self, footprint: Footprint) -> bool:
         return self.account.role == "admin" or is_cleared(self.sight.policy, footprint)
 
+    def require_clearance(self, footprint: Footprint) -> None:
+        if not self.is_cleared(footprint):
+            raise Refusal("Your access does not cover that result. Ask the question again for what you can see.")
+
+    def when(self, moment: datetime) -> str:
+        local = moment.astimezone(self.calendar.now.tzinfo)
+        return f"today at {local:%H:%M}" if local.date() == self.calendar.now.date() else f"{local.day} {local:%B %Y}"
+
 
 class Snapshot:
     """One revision of the workspace, with the sights worked out from it."""
@@ -66,6 +90,15 @@ class Snapshot:
 
     def policy(self, account: Account) -> Policy:
         return policy_of(account, self.workspace.rules.grants, self.workspace.tables)
+
+    def sights_of(self, accounts: Iterable[Account]) -> list[Sight]:
+        """Thousands of people come down to a few distinct policies, so work each out once."""
+        named = {grant.account_id for grant in self.workspace.rules.grants}
+        alike = {(a.role, a.groups, repr(a.attributes), a.id if a.id in named else ""): a for a in accounts}
+        return [self.sight(self.policy(account)) for account in alike.values()]
+
+    def sight_of_group(self, group: str) -> Sight:
+        return self.sight(policy_of_group(group, self.workspace.rules.grants))
 
     def sight(self, policy: Policy) -> Sight:
         return self._sights(tuple(policy.items()))

@@ -71,6 +71,7 @@ def _table(block):
 CHECKS = {
     "section": _section,
     "header": lambda block: _text(block["text"], 150, ["plain_text"]),
+    "input": lambda block: _text(block["label"], 2000, ["plain_text"]),
     "divider": lambda block: None,
     "context": _context,
     "actions": _actions,
@@ -90,7 +91,7 @@ def texts(blocks):
 
 
 def shown(text):
-    return unescape(text["text"]).replace("\u200b", "") if text["type"] == "mrkdwn" else text["text"]
+    return (unescape(text["text"]) if text["type"] == "mrkdwn" else text["text"]).replace("\u200b", "")
 
 
 def live_tokens(text):

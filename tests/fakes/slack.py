@@ -24,6 +24,8 @@ METHODS = {
     "auth.test": (None, 1000),
     "apps.connections.open": (None, 1000),
     "users.info": ("users:read", 100),
+    "users.list": ("users:read", 20),
+    "views.open": (None, 100),
     "conversations.open": ("im:write", 50),
     "conversations.info": (None, 50),
     "conversations.members": (None, 100),
@@ -105,6 +107,12 @@ class FakeSlack:
     def join(self, channel, person):
         self.api.channels[channel]["members"].append(person)
 
+    def fail_images(self):
+        self.faults["files.getUploadURLExternal"] = ["file_uploads_disabled"] * 99
+
+    def rate_limit_next_post(self):
+        self.faults["chat.postMessage"].append(429)
+
     # What people do
 
     async def say(self, person, text, channel=None, thread=None, mention=True, deliveries=1, **extra):
@@ -146,7 +154,8 @@ class FakeSlack:
 
     async def interact(self, person, payload):
         who = {"user": {"id": person, "team_id": self.api.users[person]["team_id"]}, "team": {"id": TEAM}}
-        await self.deliver("interactive", payload | who | {"trigger_id": f"t{next(self._ids)}"})
+        self.api.triggers.add(trigger := f"t{next(self._ids)}")
+        await self.deliver("interactive", payload | who | {"trigger_id": trigger})
 
     async def deliver(self, kind, payload, **extra):
         """Send an envelope, and return its acknowledgement."""
@@ -160,6 +169,9 @@ class FakeSlack:
 
     def direct(self, person):
         return self.posted(self.api.direct_channel(person))
+
+    def home(self, person):
+        return self._seen(None, {"ts": "home", "blocks": self.api.homes[person]})
 
     def posted(self, channel):
         return [self._seen(channel, m) for m in self.api.messages[channel] if m["user"] == BOT]

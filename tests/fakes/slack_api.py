@@ -22,6 +22,8 @@ class WebApi:
         self.messages = defaultdict(list)
         self.files = {}
         self.homes = {}
+        self.modals = []
+        self.triggers = set()
         self.image_refusals = 0
         """How many more times an image block is refused because its upload is still being processed."""
         self.offences = []
@@ -56,6 +58,9 @@ class WebApi:
         if user not in self.users:
             raise SlackError("user_not_found")
         return {"user": self.users[user] | ({} if "users:read.email" in self.scopes else {"profile": {}})}
+
+    def users_list(self, **paging):
+        return _page("members", [user for user in self.users.values() if user["team_id"] == TEAM], **paging)
 
     def conversations_open(self, users):
         return {"channel": {"id": self.direct_channel(self.users_info(users)["user"]["id"])}}
@@ -109,6 +114,16 @@ class WebApi:
             self._check_message(channel_id, "file", (), thread_ts)
             self.store(channel_id, {"user": BOT, "subtype": "file_share", "files": described} | _in_thread(thread_ts))
         return {"files": described}
+
+    def views_open(self, trigger_id, view):
+        if trigger_id not in self.triggers:
+            raise SlackError("expired_trigger_id")
+        self.triggers.remove(trigger_id)
+        if len(view["private_metadata"]) > 3000 or any(len(view[part]["text"]) > 24 for part in ("title", "submit")):
+            raise SlackError("invalid_arguments")
+        self._check_blocks(view["blocks"], most=100)
+        self.modals.append(view)
+        return {}
 
     def views_publish(self, user_id, view):
         self._check_blocks(view["blocks"], most=100)
@@ -167,5 +182,5 @@ def _in_thread(thread_ts):
 def _page(name, items, cursor=0, limit=100):
     """Pages are shorter than asked for, as Slack's may be."""
     start = int(cursor)
-    end = start + max(int(limit) // 100, len(items) // 5)
+    end = start + max(int(limit) // 500, len(items) // 5)
     return {name: items[start:end], "response_metadata": {"next_cursor": str(end) if end < len(items) else ""}}

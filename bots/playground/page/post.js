@@ -16,6 +16,7 @@ export function drawPost(post, authorName, press) {
     el("time", { dateTime: post.at }, TIME.format(new Date(post.at))),
   );
   const parts = [
+    body.question && el("p", { className: "question", dir: "auto" }, body.question),
     body.text && el("p", { className: "text", dir: "auto" }, body.text),
     body.code && el("pre", {}, el("code", {}, body.code)),
     body.picture && picture(body.picture),

@@ -122,3 +122,15 @@ async def test_serve_links_a_person_answers_and_stops_on_sigterm(run, environmen
 
     assert "120,000" in answer.text
     assert server.returncode == 0
+
+
+async def test_doctor_names_the_next_step_for_each_part(run, model):
+    bare = run("doctor")
+    assert bare.returncode == 0
+    assert all(step in bare.stdout for step in ("4 tables", "AI_MODEL", "sayso slack manifest", "TEAMS_APP_ID"))
+
+    wrong = await asyncio.to_thread(
+        run, "doctor", **model.environment | {"AI_API_KEY": "sk-wrong", "TEAMS_APP_ID": "x"}
+    )
+    assert (wrong.returncode, wrong.stderr.splitlines()[-1]) == (1, "To put right: Model, Teams.")
+    assert all(cause in wrong.stdout for cause in ("refused the key", "TEAMS_TENANT_ID"))

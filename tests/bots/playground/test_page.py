@@ -130,7 +130,7 @@ async def test_buttons_menus_and_suggestions_work(demo):
         await expect(page.get_by_role("img", name="pie chart")).to_be_visible()
 
         await button(first, "By country").click()
-        await expect(page.locator(".post:not(.from-sayso) .text").last).to_have_text("By country")
+        await expect(page.locator(".question").last).to_have_text("By country")
         await expect(page.get_by_role("img", name="by country")).to_be_visible()
 
 

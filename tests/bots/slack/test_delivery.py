@@ -1,3 +1,5 @@
+import asyncio
+
 import aiohttp
 import pytest
 
@@ -67,7 +69,9 @@ async def test_a_deaf_socket_is_noticed_and_rebuilt(world, monkeypatch):
     world.chat.answers_pings = False
     world.chat.faults["apps.connections.open"] = ["internal_error"] * 999
     await until(lambda: not world.chat.sockets)
-    assert not await healthy()
+    async with asyncio.timeout(30):
+        while await healthy():
+            pass
 
     world.chat.answers_pings = True
     world.chat.faults.clear()

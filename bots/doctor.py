@@ -1,0 +1,66 @@
+"""Checks each part that is set up, and names the next step."""
+
+import asyncio
+import contextlib
+
+from bots.checkup import Check
+from bots.slack import doctor as slack
+from bots.teams import doctor as teams
+from core.agent.model import Model
+from core.errors import Refusal
+from core.linking.accounts import all_accounts
+from core.rendering.formats import counted
+from core.settings import Settings
+from core.store.database import Database
+from core.workspace.rules import AgentLimits
+from core.workspace.stored import load_workspace
+
+
+async def examine(settings: Settings) -> dict[str, list[Check]]:
+    parts = {
+        "Workspace": asyncio.to_thread(_workspace, settings),
+        "Model": _model(settings),
+        "Slack": slack.check(settings),
+        "Teams": teams.check(settings),
+    }
+    found = await asyncio.gather(*parts.values(), return_exceptions=True)
+    return {part: _as_checks(checks) for part, checks in zip(parts, found, strict=True)}
+
+
+def _as_checks(found: list[Check] | BaseException) -> list[Check]:
+    if isinstance(found, Refusal):
+        return [Check("problem", str(found))]
+    if isinstance(found, BaseException):
+        raise found
+    return found
+
+
+def _workspace(settings: Settings) -> list[Check]:
+    settings.require_home()
+    with contextlib.closing(Database(settings.database_url)) as db, db.begin(writing=False) as tx:
+        workspace, accounts = load_workspace(tx), all_accounts(tx)
+    checks = [
+        Check(
+            "ok",
+            f"{counted(len(workspace.tables), 'table')} and {counted(len(accounts), 'account')} in {settings.home}.",
+        )
+    ]
+    if not workspace.tables:
+        checks.append(Check("off", "There is no data yet. Add `sources` to the workspace file, and apply it."))
+    if lost := [table.name for table in workspace.tables.values() if not (settings.tables_dir / table.file).exists()]:
+        checks.append(
+            Check(
+                "problem",
+                f"The copies of {', '.join(lost)} are gone. Restore {settings.tables_dir}, or check SAYSO_HOME.",
+            )
+        )
+    return checks
+
+
+async def _model(settings: Settings) -> list[Check]:
+    if not (model := Model.from_settings(settings)):
+        return [
+            Check("off", "Not set up, so only plain metric questions work. Set AI_PROVIDER, AI_MODEL and AI_API_KEY.")
+        ]
+    await model.complete([{"role": "user", "content": "Say OK."}], [], AgentLimits(max_retries=0, model_seconds=30))
+    return [Check("ok", f"{model.name} answers.")]
