@@ -7,12 +7,12 @@ from pydantic import Field
 
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.data.catalog import VisibleTable
-from core.rendering.formats import counted
+from core.rendering.formats import counted, listed
 from core.rendering.reply import Fact, Reply
 from core.semantic.definitions import Dimension, Metric
 from core.workspace.profile import profile_table
 from core.workspace.reader import Reader
-from core.workspace.search import rank_tables, words_of
+from core.workspace.search import rank_definitions, rank_tables, words_of
 from core.workspace.view import View
 
 NOTHING_GRANTED = "You have not been granted any data yet. Ask an admin."
@@ -99,8 +99,7 @@ async def list_metrics(call: Call, arguments: Page) -> Reply:
 
 async def search(call: Call, arguments: Search) -> Reply:
     view, wanted = call.view, words_of(arguments.words)
-    defined: list[Metric | Dimension] = [*view.layer.metrics.values(), *view.layer.dimensions.values()]
-    matching = [d for d in defined if wanted & words_of(" ".join((d.name, *d.synonyms, d.description)))]
+    matching = rank_definitions((*view.layer.metrics.values(), *view.layer.dimensions.values()), arguments.words)
     facts = [
         *(_defined(d, f" ({type(d).__name__.lower()})") for d in matching[:_FOUND]),
         *(_table(view, visible, wanted) for visible in rank_tables(view, arguments.words)[:_FOUND]),
@@ -128,12 +127,19 @@ def _size(visible: VisibleTable) -> str:
 
 def _table(view: View, visible: VisibleTable, wanted: set[str] | None = None) -> Fact:
     columns = [column.name for column in visible.table.columns if wanted and wanted & words_of(column.name)]
-    parts = (_size(visible), view.descriptions(visible.table.id).get(""), ", ".join(columns[:_COLUMNS_NAMED]))
-    return Fact(label=visible.name, value=" · ".join(filter(None, parts)))
+    matched = f"Matching columns: {', '.join(columns[:_COLUMNS_NAMED])}" if columns else ""
+    described = view.descriptions(visible.table.id).get("", "")
+    return Fact(label=visible.name, value=_sentences(described, _size(visible), matched))
 
 
 def _defined(definition: Metric | Dimension, suffix: str = "") -> Fact:
     ratio = definition.ratio if isinstance(definition, Metric) else None
-    also = f"also “{'”, “'.join(definition.synonyms)}”" if definition.synonyms else ""
-    parts = (definition.description, " / ".join(ratio) if ratio else definition.sql, also)
-    return Fact(label=definition.name + suffix, value=" · ".join(filter(None, parts)))
+    formula = f"Defined as {' / '.join(ratio) if ratio else definition.sql}"
+    also = (
+        f"Also called {listed([f'“{name}”' for name in definition.synonyms], 8, 'or')}" if definition.synonyms else ""
+    )
+    return Fact(label=definition.name + suffix, value=_sentences(definition.description, formula, also))
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(part if part[-1] in ".?!" else f"{part}." for part in map(str.strip, parts) if part)

@@ -8,8 +8,10 @@ from itertools import groupby
 from core.rendering.fields import position
 from core.rendering.formats import capitalised, counted, listed, percentage
 from core.rendering.outline import Outline
+from core.semantic.words import plural
 
 _MOST_NAMED = 3
+_MOST_OF_A_TOP = 5
 
 
 class Comparison:
@@ -18,8 +20,7 @@ class Comparison:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._measure = outline.lead or outline.measures[0]
-        self._time = next((key for key in outline.labels if key.role == "time"), None)
-        self._had = "had" if outline.is_metric else "has"
+        self._time = outline.time
 
     @property
     def is_over_time(self) -> bool:
@@ -38,57 +39,84 @@ class Comparison:
         values = (key.written(key.cells[rows[0]])[:20] for key in self._outline.keys for _, rows in self._ranking[:1])
         return clause if any(clause.startswith(value) for value in values) else capitalised(clause)
 
-    def leaders(self, named: bool) -> str:
+    def leaders(self) -> str:
+        """A clause that stands alone."""
         if not self._ranking:
             return ""
         value, rows = self._ranking[0]
-        label, figure = self._measure.label, self._figure(value)
-        if len(rows) == self._outline.size > 1:
-            return f"all {len(rows):,} rows{' shown' * (not self._outline.is_whole)} have the same {label}, {figure}"
-        rank = "lowest" if self._outline.lowest_first else "highest"
-        label = label.removeprefix(f"{rank} ")
-        verb = "tied for" if len(rows) > 1 else self._had
-        among = self._among() if self._outline.is_metric else f" of these {self._outline.size:,} rows"
-        return f"{self._names(rows)} {verb} the {rank}{f' {label}' * named}{among}, at {figure}"
+        outline, label, figure = self._outline, self._measure.label, self._figure(value)
+        if len(rows) == outline.size > 1:
+            return f"all {len(rows):,} rows{' shown' * (not outline.is_whole)} have the same {label}, {figure}"
+        if not outline.is_metric:
+            verb = "tie for" if len(rows) > 1 else "ranks"
+            return f"{self._names(rows)} {verb} {self._rank} by {label} among these {outline.size:,} rows, at {figure}"
+        verb, label = "tied for" if len(rows) > 1 else "had", label.removeprefix(f"{self._rank} ")
+        return f"{self._names(rows)} {verb} the {self._rank} {label}{self._among()}, at {figure}"
+
+    def led_by(self) -> str:
+        """The leaders again, as the end of a sentence that has stated the overall figure."""
+        outline, measure = self._outline, self._measure
+        if len(self._ranking) < 2 or len(outline.measures) > 1 or self._among():
+            return f"; {leaders}" if (leaders := self.leaders()) else ""
+        value, rows = self._ranking[0]
+        if outline.lowest_first or not (measure.additive or measure.counts) or value <= 0:
+            return f", and {self._rank} {self.where(rows)}, at {self._figure(value)}"
+        share = self._share(rows[:1])
+        figure = self._figure(value) + f" ({share})" * bool(share) + " each" * (len(rows) > 1)
+        return f", led by {self._names(rows)} with {figure}"
+
+    def top(self) -> str:
+        """Names a top N of one key, which comes in the order of its ranking."""
+        outline, measure = self._outline, self._measure
+        rows = [row for row in range(outline.size) if measure.cells[row] is not None]
+        if not outline.is_metric or outline.keys != [outline.ranked] or not rows:
+            return ""
+        if not self._time:  # added up over months, they are in no order
+            rows = [row for _, tied in self._ranking for row in tied]
+        end, noun = "bottom" if outline.lowest_first else "top", outline.shape.ranked or outline.keys[0].label
+        if outline.ranked is self._time and self._time and self._time.partial:
+            noun = self._time.label
+        names, figure = [outline.row_name(row) for row in rows], self._figure(measure.amount(rows[0]) or Decimal(0))
+        if len(rows) == 1:
+            return f"the {end} {noun} by {measure.label} was {names[0]}, at {figure}"
+        named = listed([f"{names[0]} ({figure})", *names[1:]], most=_MOST_OF_A_TOP)
+        return f"the {end} {len(rows):,} {plural(noun)} by {measure.label} were {named}"
+
+    def share_of_top(self) -> str:
+        share, total = self._share(range(self._outline.size)), self._outline.total(self._measure)
+        if not (share and total and self.top()):
+            return ""
+        return f"{'That was' if self._outline.size == 1 else 'Together they made up'} {share} of {self._figure(total)}"
 
     def runners_up(self) -> str:
         following = self._ranking[1:3]
         if len(self._ranking) < 3:
             return ""
-        if any(len(rows) > 1 for _, rows in following) or (len(self._ranking) == 3 and self.far_end()):
+        if any(len(rows) > 1 for _, rows in following):
             following = following[:1]
         parts = [
             f"{self._names(rows)} at {self._figure(value)}{' each' * (len(rows) > 1)}" for value, rows in following
         ]
         several = sum(len(rows) for _, rows in following) > 1
-        return f"Next {'come' if several else 'comes'} {listed(parts)}"
+        return f"Next {'came' if self._outline.is_metric else 'come' if several else 'comes'} {listed(parts)}"
 
     def far_end(self) -> str:
-        if not self._outline.is_whole or len(self._ranking) < 2:
+        """Only where the leaders and the runners-up do not reach it."""
+        if not self._outline.is_whole or len(self._ranking) < 2 or len(self._values) < 4:
             return ""
         value, rows = self._ranking[-1]
+        if all(key.cells[row] is None for key in self._outline.keys for row in rows):
+            return ""
         rank = "highest" if self._outline.lowest_first else "lowest"
         return f"The {rank}{self._among()} was {self._figure(value)}, {self.where(rows)}"
-
-    def share(self) -> str:
-        outline, measure = self._outline, self._measure
-        total = outline.total(measure)
-        if not measure.additive or total is None or total <= 0 or min(measure.known) < 0 or not self._ranking:
-            return ""
-        rows = self._ranking[0][1] if outline.shape.top is None else range(outline.size)
-        part = sum((measure.amount(row) or 0 for row in rows), Decimal(0))
-        if not 0 < part < total:
-            return ""
-        subject = self._names(rows) if len(rows) == 1 else f"these {len(rows):,} together"
-        if len(rows) > 1 and outline.shape.top is None:
-            subject = f"the {len(rows):,} {'lowest' if outline.lowest_first else 'highest'} together"
-        return self.as_opening(f"{subject} made up {percentage(part / total)} of {self._figure(total)}")
 
     def span(self) -> str:
         assert self._time
         first, last = (pick(self._time.moments, key=self._time.moments.__getitem__) for pick in (min, max))
         if None in self._time.distinct:
             return "overall"
+        if first == last:
+            return f"{self._time.preposition} {self._time.written(first)}"
         return f"from {self._time.written(first)} to {self._time.written(last)}"
 
     def first_to_last(self) -> str:
@@ -99,36 +127,39 @@ class Comparison:
             return f"{self._measure.label} stood at {first}, and at {last}"
         return f"{self._measure.label} went from {first} to {last}"
 
-    def extreme(self, highest: bool) -> str:
-        if len(self._ranking) < 2 or len(self._values) < 3:
+    def extreme(self, highest: bool, ends_told: bool) -> str:
+        """Not where its figure is in the latest change, or in a headline that goes from first to last."""
+        rows = self._extreme_rows(highest)
+        told = {*self._latest, *(self._ends if ends_told and rows else ())}
+        if not (highest or self._outline.shape.period):
+            told |= {*self._timeline[:1]}  # the data may begin halfway through its first period
+        if told.issuperset(rows):
             return ""
-        value, rows = self._ranking[0 if highest != self._outline.lowest_first else -1]
+        rank, figure = "highest" if highest else "lowest", self._figure(self._values[rows[0]])
+        label = f" {self._measure.label}" * (len(self._outline.measures) > 1)
         among = self._among() or (" shown" if not self._outline.is_metric else " recorded" * self._has_gaps())
-        subject = f"{'highest' if highest else 'lowest'}{f' {self._measure.label}' * (len(self._outline.measures) > 1)}"
-        return f"The {subject}{among} was {self._figure(value)}, {self.where(rows)}"
+        return f"The {rank}{label}{among} was {figure}, {self.where(rows)}"
 
     def latest_change(self) -> str:
-        """Only for a metric: free SQL does not say whether its last period is over."""
-        if not self._outline.is_metric or len(self._timeline) < 2:
+        if not self._latest:
             return ""
-        earlier, later = self._timeline[-2:]
-        if round(self._position(later) - self._position(earlier), 6) != 1:
-            return ""
+        earlier, later = self._latest
         before, after = self._values[earlier], self._values[later]
         opening = f"{capitalised(self.where([later]))}, {self._measure.label}"
         if before == after:
-            return f"{opening} stayed at {self._figure(after)}"
+            return f"{opening} stayed at {self._on_record(later)}"
         is_relative = before > 0 and after >= 0 and self._measure.style.format != "percent"
         change = f" {percentage(abs(after - before) / before)}" if is_relative else ""
-        origin = f"{self._figure(before)} {self.where([earlier])}"
-        return f"{opening} {'rose' if after > before else 'fell'}{change} to {self._figure(after)}, from {origin}"
+        origin = f"{self._on_record(earlier)} {self.where([earlier])}"
+        return f"{opening} {'rose' if after > before else 'fell'}{change} to {self._on_record(later)}, from {origin}"
 
     def partial_periods(self) -> str:
         if not (self._time and self._time.partial):
             return ""
         names = listed([self._time.written(cell) for cell in self._time.partial])
         verb, subject = ("is", "it") if len(self._time.partial) == 1 else ("are", "they")
-        return capitalised(f"{names} {verb} only partly covered, so {subject} {verb} not compared")
+        consequence = f", so {subject} {verb} not compared" * (self._outline.shape.top is None and bool(self._values))
+        return capitalised(f"{names} {verb} only partly covered{consequence}")
 
     def missing_values(self) -> str:
         rows = [row for row, cell in enumerate(self._measure.cells) if cell is None]
@@ -159,6 +190,32 @@ class Comparison:
     def _ends(self) -> tuple[int, int]:
         return self._timeline[0], self._timeline[-1]
 
+    @cached_property
+    def _latest(self) -> list[int]:
+        """The last two periods, if one follows the other. Free SQL does not say whether its last period is over."""
+        rows = self._timeline[-2:]
+        is_a_step = len(rows) == 2 and round(self._position(rows[1]) - self._position(rows[0]), 6) == 1
+        return rows if is_a_step and self._outline.is_metric else []
+
+    @property
+    def _rank(self) -> str:
+        return "lowest" if self._outline.lowest_first else "highest"
+
+    def _extreme_rows(self, highest: bool) -> list[int]:
+        if len(self._ranking) < 2 or len(self._values) < 3:
+            return []
+        return self._ranking[0 if highest != self._outline.lowest_first else -1][1]
+
+    def _on_record(self, row: int) -> str:
+        marks = [word for word in ("high", "low") if self._extreme_rows(word == "high") == [row]]
+        return "".join(f"a {word} of " for word in marks) + self._figure(self._values[row])
+
+    def _share(self, rows: Sequence[int]) -> str:
+        measure, total = self._measure, self._outline.total(self._measure)
+        part = sum((measure.amount(row) or 0 for row in rows), Decimal(0))
+        is_a_part = measure.additive and total is not None and min(measure.known) >= 0 and 0 < part < total
+        return percentage(part / total) if is_a_part and total else ""
+
     def _position(self, row: int) -> float:
         assert self._time
         return position(self._time.moments[self._time.cells[row]], self._time.grain)
@@ -173,7 +230,7 @@ class Comparison:
         return f" for a full {self._time.grain}" if self._time and self._time.partial else ""
 
     def _figure(self, value: Decimal) -> str:
-        return self._measure.style.full(value)
+        return self._outline.figure(self._measure, value)
 
     def _names(self, rows: Sequence[int]) -> str:
         names = [self._outline.row_name(row) for row in rows[:_MOST_NAMED]]

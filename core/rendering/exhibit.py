@@ -16,6 +16,8 @@ LIMITED = "Limited to your access"
 
 _READABLE_POINTS = 12
 """Beyond this many rows, a chart no longer shows every figure, so the file comes with it."""
+_SHOWN_WHOLE = 15
+"""A table this short is not cut for the sake of a few rows."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,15 @@ class Exhibit:
 def exhibit(rows: Rows, shape: AnswerShape, wanted: Chart | None, *, as_table: bool, limited: bool) -> Exhibit:
     chart, setback = (None, ()) if as_table or not rows.rows else _chart(rows, shape, wanted)
     image = drawing.draw_chart(rows, shape, chart, LIMITED if limited else "") if chart else None
-    in_headline = not rows.rows or (len(rows.rows) == len(rows.columns) == 1 and not as_table)
+    in_headline = not rows.rows or (
+        len(rows.rows) == 1 and 1 in (len(rows.columns), len(shape.measures)) and not as_table
+    )
+    short = rows.row_count <= _SHOWN_WHOLE
     attach = len(rows.rows) > (_READABLE_POINTS if image else 1)
     reply = Reply(
-        text=headline(rows, shape, limited),
+        text=headline(rows, shape, limited, charted=image is not None),
         image=image,
-        table=None if image or in_headline else preview(rows, shape),
+        table=None if image or in_headline else preview(rows, shape, _SHOWN_WHOLE if short else 10),
         findings=(*setback, *(() if as_table else findings(rows, shape)))[:3],
         files=(csv_file(rows, shape.title).model_copy(update={"optional": True}),) if attach else (),
     )

@@ -144,6 +144,11 @@ class Field:
             return measure.additive
         return False if column_names.names_no_sum(self.column.name) else None
 
+    @property
+    def counts(self) -> bool:
+        measure = self.shape.measures.get(self.column.name)
+        return bool(measure and measure.counts)
+
     @cached_property
     def style(self) -> NumberStyle:
         measure = self.shape.measures.get(self.column.name)

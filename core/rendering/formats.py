@@ -57,7 +57,7 @@ class NumberStyle:
     places: int = 0
 
     def full(self, value: Decimal) -> str:
-        """For sentences and tables: 1,234,567.80. Rounding never turns a value into 0, 1 or 100%."""
+        """For tables: 1,234,567.80. Rounding never turns a value into 0, 1 or 100%."""
         shown = self._scaled(value)
         if shown and not -9 <= shown.adjusted() < 21:
             return self._marked(value, f"{abs(shown):.3g}")
@@ -67,6 +67,12 @@ class NumberStyle:
         while self.format != "currency" and abs(shown) != abs(_rounded(shown, places)) == self._scaled(Decimal(1)):
             places += 1
         return self._marked(value, f"{_rounded(shown, places).copy_abs():,f}")
+
+    def prose(self, value: Decimal, largest: float) -> str:
+        """For a sentence among values that reach `largest`: 1,234,568 or 469.58."""
+        if self.format != "percent" and largest >= 10_000 and 100 <= abs(value) < 10**21:
+            return self._marked(value, f"{_rounded(abs(value), 0):,f}")
+        return self.full(value)
 
     def short(self, number: float, largest: float) -> str:
         """For a label on a chart whose values reach `largest`: 1.23M, or 1,234 where all are small."""

@@ -117,7 +117,7 @@ class Outline:
         if self.lead is None or key.role == "measure" or not self.tells_apart([key]):
             return True
         if self.is_metric and key.role != "category":
-            return self.shape.top is None
+            return self.shape.top is None or key is not self.ranked
         return self.lead.direction is None or key.direction is not None
 
     @property
@@ -135,14 +135,26 @@ class Outline:
             return sum((exact(cell) for cell in field.cells if cell is not None), Decimal(0))
         return None
 
-    def rolled_up(self) -> "Outline":
-        """Revenue by country and month as revenue by country, where adding up is known to be right."""
+    def figure(self, field: Field, value: Decimal) -> str:
+        """As a sentence states it."""
+        return field.style.prose(value, max(field.largest, float(abs(self.total(field) or value))))
+
+    @property
+    def time(self) -> Field | None:
+        return next((key for key in self.labels if key.role == "time"), None)
+
+    @property
+    def ranked(self) -> Field | None:
+        """What a top N is of: the first dimension or, without one, the periods."""
+        return next((key for key in self.labels if not (self.shape.grain and key is self.time)), self.time)
+
+    def rolled_up(self, over_time: bool = False) -> "Outline":
+        """Revenue by country and month as revenue by country, or by month, where adding up is known to be right."""
         lead = self.lead
-        key = next((key for key in self.keys if key.role != "time"), None)
+        key = next((key for key in self.keys if (key.role == "time") == over_time), None)
         if not (self.is_crossed and key and lead and lead.additive) or self.rows.truncated:
             return self
-        # Under a top N only the ranked key has all its rows, and it is the one with at most N values.
-        if (top := self.shape.top) and [other for other in self.keys if len(other.distinct) <= top] != [key]:
+        if self.shape.top and key is not self.ranked:  # only that has all its rows
             return self
         sums: dict[Cell, Decimal] = {}
         for cell, amount in zip(key.cells, lead.cells, strict=True):

@@ -1,4 +1,4 @@
-"""The first rows of a result, cut down to fit a phone."""
+"""The first rows of a result, cut down to what a chat's table can show."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,10 @@ from core.rendering.outline import Outline
 from core.rendering.reply import Preview
 from core.semantic.answer_shape import AnswerShape
 
-_WIDTH = 56
-_MOST_COLUMNS = 5
+_WIDTH = 140
+_MOST_COLUMNS = 8
+_WIDEST_CELL = 48
+_MOST_COLUMNS_OF_ONE_ROW = 5
 _NARROWEST_TEXT = 20
 _NARROWEST_HEADING = 14
 _GAP = "  "
@@ -23,7 +25,7 @@ def preview(rows: Rows, shape: AnswerShape, limit: int = 10) -> Preview:
     outline = Outline(Rows(rows.columns, rows.rows[: max(limit, 1000)], rows.row_count), shape)
     columns = {field: [_cell(field, cell) for cell in field.cells[:limit]] for field in outline.fields}
     widths = _widths(outline, columns)
-    if rows.row_count == outline.size == 1 and len(widths) < len(columns):
+    if rows.row_count == outline.size == 1 and len(columns) > min(len(widths), _MOST_COLUMNS_OF_ONE_ROW):
         return _record(outline, columns, limit)
     shown = [field for field in outline.fields if field in widths]
     size = min(limit, outline.size)
@@ -76,6 +78,8 @@ def _widths(outline: Outline, columns: dict[Field, list[str]]) -> dict[Field, in
     room = _WIDTH + len(_GAP)
     for field in sorted(columns, key=lambda field: first.index(field) if field in first else len(first)):
         heading, content = cell_len(_heading(outline, field)), max(map(cell_len, columns[field]), default=0)
+        if field.role == "category" and len(columns) > 1:
+            content = min(content, _WIDEST_CELL)
         width = max(min(content, _NARROWEST_TEXT) if field.role == "category" else content, 1)
         width = max(min(width, _WIDTH), min(heading, _NARROWEST_HEADING))
         if len(widths) < _MOST_COLUMNS and width + len(_GAP) <= room:
@@ -97,7 +101,7 @@ def _record(outline: Outline, columns: dict[Field, list[str]], limit: int) -> Pr
         rows=tuple(
             (
                 one_line(_heading(outline, field), _NARROWEST_TEXT),
-                one_line(columns[field][0], _WIDTH - _NARROWEST_TEXT - 2),
+                one_line(columns[field][0], _WIDEST_CELL),
             )
             for field in shown
         ),

@@ -18,6 +18,8 @@ class Measure:
     """Whether its rows may be added up: true of a sum or a count, false of an average, a ratio or a distinct count."""
     total: Cell = None
     """Its value over all groups, also those beyond a top N, where a query worked that out."""
+    counts: bool = False
+    """Whether it says how many things there are."""
 
 
 @dataclass(frozen=True)
@@ -39,5 +41,7 @@ class AnswerShape:
     top: int | None = None
     """Set when only the highest (or, with `ascending`, the lowest) groups were asked for."""
     ascending: bool = False
+    ranked: str = ""
+    """What a top N is of: "country", or "full month" where partly covered ones give way."""
     currency: str | None = None
     """The workspace's ISO 4217 code. Without one, amounts have two decimals and no sign."""

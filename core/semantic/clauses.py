@@ -1,6 +1,7 @@
 """The parts that a plain question is made of."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from core.semantic.answer_shape import ChartType
 from core.semantic.periods import YEARLESS
@@ -39,6 +40,15 @@ class Top:
     count: int
     ascending: bool
     name: str | None
+    judges: bool = False
+    """Whether it says best or worst, which is highest or lowest only for some metrics."""
+    before_metric: Qualifier | None = None
+    """Set for "which country had the most", which a metric must follow."""
+
+
+@dataclass(frozen=True)
+class OverTime:
+    """A breakdown by whichever grain suits the period."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +77,8 @@ class Everything:
 
 @dataclass(frozen=True)
 class Chart:
-    type: ChartType
+    type: ChartType | Literal["table"]
 
 
-Clause = Mode | Metrics | Qualifier | By | Top | When | Where | Everything | Chart
+Clause = Mode | Metrics | Qualifier | By | Top | OverTime | When | Where | Everything | Chart
 Reading = tuple[Clause, ...]

@@ -8,7 +8,7 @@ from core.data.table import quote_name
 from core.errors import Refusal
 from core.semantic import wording
 from core.semantic.answer_shape import AnswerShape, Grain, Measure
-from core.semantic.definitions import Dimension
+from core.semantic.definitions import Dimension, Metric
 from core.semantic.grains import GRAINS, first_day
 from core.semantic.layer import Layer
 from core.semantic.periods import Calendar, Period, read_period
@@ -16,6 +16,7 @@ from core.semantic.query import MetricQuery
 from core.semantic.safeguards import Safeguard, refuse_uneven_ratio, safeguards
 from core.semantic.scans import plan_scans, text_sql
 from core.semantic.sql import write_sql
+from core.semantic.words import spoken
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,9 @@ class Compiled:
 
     def _partial(self, rows: Rows, grain: Grain) -> tuple[str, ...]:
         """The periods that stick out of the question's dates, or are not over."""
-        start, end = self.period.start or date.min, min(self.period.end or date.max, self.calendar.today)
-        latest_start = first_day(end, grain, self.calendar.week_starts)
+        start, end = _fully_covered(self.period, grain, self.calendar)
         days = {row[0] for row in rows.rows if isinstance(row[0], str)}
-        return tuple(sorted(day for day in days if not start.isoformat() <= day < latest_start.isoformat()))
+        return tuple(sorted(day for day in days if not start.isoformat() <= day < end.isoformat()))
 
 
 def compile_query(query: MetricQuery, layer: Layer, calendar: Calendar) -> Compiled:
@@ -65,17 +65,22 @@ def compile_query(query: MetricQuery, layer: Layer, calendar: Calendar) -> Compi
     for metric in metrics:
         refuse_uneven_ratio(metric, scans, layer)
     guards = tuple({guard.name: guard for guard in safeguards(query, scans, layer)}.values())
+    measures = {metric.name: _measure(metric, layer) for metric in metrics}
+    ranks_last = _unfit_to_rank(query, measures[metrics[0].name], period, calendar)
+    ranked = ("full " if period.start else "finished ") * bool(ranks_last) + spoken(query.ranked or "")
     shape = AnswerShape(
-        title=wording.title(query),
+        title=wording.title(query, ranked),
         period=wording.period_phrase(period, calendar),
         filters=tuple(map(wording.filter_phrase, query.filters)),
-        measures={m.name: Measure(m.format, not m.ratio and layer.expression(m).additive) for m in metrics},
+        measures=measures,
         grain=query.grain,
         top=query.top,
         ascending=query.ascending,
+        ranked=ranked,
         currency=layer.currency,
     )
-    return Compiled("\n".join(write_sql(query, scans, guards, layer)), query, period, calendar, shape, guards)
+    sql = "\n".join(write_sql(query, scans, guards, layer, ranks_last))
+    return Compiled(sql, query, period, calendar, shape, guards)
 
 
 def values_sql(dimension: Dimension, layer: Layer) -> str:
@@ -84,6 +89,30 @@ def values_sql(dimension: Dimension, layer: Layer) -> str:
         f"SELECT DISTINCT {text_sql(dimension, layer)} AS {quote_name(dimension.name)} "
         f"FROM {layer.table(dimension).sql_name} WHERE {layer.expression(dimension).sql} IS NOT NULL ORDER BY 1"
     )
+
+
+def _measure(metric: Metric, layer: Layer) -> Measure:
+    if metric.ratio:
+        return Measure(metric.format)
+    expression = layer.expression(metric)
+    return Measure(metric.format, expression.additive, counts=expression.is_count and metric.format == "number")
+
+
+def _fully_covered(period: Period, grain: Grain, calendar: Calendar) -> tuple[date, date]:
+    """The first days of the whole periods lie from one date up to, but not including, the other."""
+    return period.start or date.min, first_day(min(period.end or date.max, calendar.today), grain, calendar.week_starts)
+
+
+def _unfit_to_rank(query: MetricQuery, measure: Measure, period: Period, calendar: Calendar) -> str:
+    """A month of two days can truly have the highest sum, but it is not the lowest month, nor has the highest rate."""
+    grain = query.grain
+    if not grain or query.ranked != grain or (measure.additive and not query.ascending):
+        return ""
+    start, end = _fully_covered(period, grain, calendar)
+    conditions = [f"{quote_name(grain)} >= DATE '{end}'"] * (end != period.end)
+    if period.start and start != first_day(start, grain, calendar.week_starts):
+        conditions.append(f"{quote_name(grain)} < DATE '{start}'")
+    return " OR ".join(conditions)
 
 
 def _check(query: MetricQuery) -> None:

@@ -5,15 +5,29 @@ from itertools import islice
 from typing import TypeVar
 
 from core.semantic import vocabulary as v
-from core.semantic.clauses import By, Chart, Clause, Everything, Metrics, Mode, Qualifier, Reading, Top, When, Where
+from core.semantic.clauses import (
+    By,
+    Chart,
+    Clause,
+    Everything,
+    Metrics,
+    Mode,
+    OverTime,
+    Qualifier,
+    Reading,
+    Top,
+    When,
+    Where,
+)
 from core.semantic.grains import GRAINS
 from core.semantic.periods import Calendar, read_count, read_period
 from core.semantic.query import Filter
 from core.semantic.values import ValueIndex, values_meant
-from core.semantic.words import Words, fold
+from core.semantic.words import Words, fold, is_plural
 
 MOST_READINGS = 64
 _LONGEST_PERIOD = 11
+_LONGEST_UNKNOWN_VALUE = 5
 Item = TypeVar("Item")
 Found = Iterator[tuple[int, Clause]]
 """Clauses, each with the position after its last word."""
@@ -38,7 +52,18 @@ class Grammar:
 
     @property
     def is_prose(self) -> bool:
-        return not v.PROSE.isdisjoint(self._words)
+        return any(word in v.PROSE and not any(self._which(at)) for at, word in enumerate(self._words))
+
+    def possible_values(self) -> Iterator[tuple[int, int]]:
+        """The start and end of each short run of words that could be a name, and means nothing else."""
+        taken = {at for start, end, _ in self._metrics for at in range(start, end)}
+        for start, (word, typed) in enumerate(zip(self._words, self._typed, strict=True)):
+            if self._group(start) or (word in v.RESERVED and not (start and typed.istitle())):  # New Zealand
+                taken.add(start)
+        for start in range(len(self._words)):
+            for end in range(start + 1, min(start + _LONGEST_UNKNOWN_VALUE, len(self._words)) + 1):
+                if taken.isdisjoint(range(start, end)) and self._words[start].isalnum() and self._words[end - 1] != ",":
+                    yield start, end
 
     def readings(self, values: Mapping[str, ValueIndex]) -> list[Reading]:
         """With these dimensions' values known. Empty if there are too many readings to weigh."""
@@ -75,6 +100,7 @@ class Grammar:
             self._qualifier,
             self._by,
             self._top,
+            self._which,
             self._when,
             self._where,
             self._everything,
@@ -116,14 +142,37 @@ class Grammar:
             yield from ((end, By((grain,), "adverb")) for end, grain in v.GRAIN_ADVERBS.at(self._words, at))
         for at, manner in v.BY.at(self._words, start):
             yield from ((end, By(names, manner)) for end, names in self._list(at, self._group, v.AND))
+        yield from ((end, OverTime()) for end in v.OVER_TIME.ends(self._words, start))
 
     def _top(self, start: int) -> Found:
         words = self._words
         for first in v.ARTICLES.skipped(words, start):
-            for at, ascending in v.ASCENDING.at(words, first):
+            for at, ascending, judges in self._superlatives(first):
+                yield from ((end, Top(1, ascending, name, judges)) for end, name in self._one_of_a_group(at))
                 if at < len(words) and (count := read_count(words[at])):
-                    yield at + 1, Top(count, ascending, None)
-                    yield from ((end, Top(count, ascending, name)) for end, name in self._group(at + 1))
+                    yield at + 1, Top(count, ascending, None, judges)
+                    yield from ((end, Top(count, ascending, name, judges)) for end, name in self._group(at + 1))
+
+    def _which(self, start: int) -> Found:
+        """As in "which week was best" and "which country had the most"."""
+        words = self._words
+        for named, name in (found for at in v.WHICH.ends(words, start) for found in self._one_of_a_group(at)):
+            for at in v.WAS.ends(words, named):
+                yield from ((end, Top(1, low, name, judges)) for end, low, judges in self._superlatives(at))
+            for at in v.HAD.ends(words, named):
+                for end, low, judges in self._superlatives(at):
+                    yield end, Top(1, low, name, judges, Qualifier("rank"))
+                for end, low in v.FEWEST.at(words, at):
+                    counts = any(is_plural(words[after - 1]) for after, _ in self._metric(end))
+                    yield end, Top(1, low, name, before_metric=Qualifier("count" if counts else "sum"))
+
+    def _superlatives(self, start: int) -> list[tuple[int, bool, bool]]:
+        """Each with its end, whether it means the lowest, and whether it judges."""
+        kinds = ((v.ASCENDING, False), (v.WORST, True))
+        return [(end, low, judges) for phrases, judges in kinds for end, low in phrases.at(self._words, start)]
+
+    def _one_of_a_group(self, start: int) -> list[tuple[int, str]]:
+        return [(end, name) for end, name in self._group(start) if not is_plural(self._words[end - 1])]
 
     def _when(self, start: int) -> Found:
         for at in v.BEFORE_PERIOD.skipped(self._words, start):
@@ -188,7 +237,7 @@ class Grammar:
             for end, chart in v.CHARTS.at(words, at):
                 if at > start or end == len(words) or words[end] == "instead":
                     yield end, Chart(chart)
-                for noun in v.CHART_NOUNS.ends(words, end):
+                for noun in [end] if chart == "table" else v.CHART_NOUNS.ends(words, end):
                     yield from ((after, Chart(chart)) for after in v.OF.skipped(words, noun))
 
 

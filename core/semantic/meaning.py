@@ -4,10 +4,26 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from typing import TypeVar
 
-from core.semantic.clauses import By, Chart, Clause, Everything, Metrics, Mode, Qualifier, Reading, Top, When, Where
+from core.semantic.clauses import (
+    By,
+    Chart,
+    Clause,
+    Everything,
+    Metrics,
+    Mode,
+    OverTime,
+    Qualifier,
+    Reading,
+    Top,
+    When,
+    Where,
+)
 from core.semantic.grains import GRAINS
 from core.semantic.layer import Layer
+from core.semantic.periods import Calendar, Period, read_period
 from core.semantic.query import Filter, MetricQuery
+from core.semantic.vocabulary import MORE_IS_BETTER
+from core.semantic.words import words_of
 
 Kind = TypeVar("Kind")
 
@@ -16,7 +32,7 @@ class _Unclear(Exception):
     """The words can mean two things, or something that a metric query cannot say."""
 
 
-def meaning_of(reading: Reading, layer: Layer, previous: MetricQuery | None) -> MetricQuery | None:
+def meaning_of(reading: Reading, layer: Layer, calendar: Calendar, previous: MetricQuery | None) -> MetricQuery | None:
     modes = {clause.name for clause in _all(Mode, reading)}
     clauses = [clause for clause in reading if not isinstance(clause, Mode)]
     try:
@@ -28,10 +44,10 @@ def meaning_of(reading: Reading, layer: Layer, previous: MetricQuery | None) -> 
         stands_alone = metrics and not (Qualifier("rank") in clauses and not _all(Top, clauses))
         if previous is None or (stands_alone and not modes):
             _require(stands_alone and "add" not in modes)
-            return _applied(clauses, None, adding=False)
-        query = _applied(clauses, previous, adding="add" in modes)
+            return _applied(clauses, None, calendar, adding=False)
+        query = _applied(clauses, previous, calendar, adding="add" in modes)
         if stands_alone and modes == {"either"}:
-            _require(query == _applied(clauses, None, adding=False))
+            _require(query == _applied(clauses, None, calendar, adding=False))
         return query
     except _Unclear:
         return None
@@ -58,6 +74,8 @@ def _check_order(clauses: Sequence[Clause]) -> None:
         match clause, following:
             case Qualifier(), _:
                 _require(isinstance(next(dropwhile(_describes_metrics, clauses[position:]), None), Metrics))
+            case Top(before_metric=Qualifier()), _:
+                _require(isinstance(following, Metrics) and len(following.names) == 1)
             case Top(), Metrics():  # "top 5 sales" may be the five largest sales
                 raise _Unclear
             case Where(bare=True), _:  # "EMEA revenue" and "what about EMEA", but not "revenue enterprise"
@@ -75,7 +93,8 @@ def _describes_metrics(clause: Clause) -> bool:
 
 def _check_qualifiers(clauses: Sequence[Clause], metrics: Metrics, layer: Layer) -> None:
     """The answer to "how many sales" is no amount of money, and the total of an average is no average."""
-    kinds = {qualifier.kind for qualifier in _all(Qualifier, clauses)} - {"rank"}
+    qualifiers = (*_all(Qualifier, clauses), *(top.before_metric for top in _all(Top, clauses)))
+    kinds = {qualifier.kind for qualifier in qualifiers if qualifier} - {"rank"}
     for metric in (layer.metrics[name] for name in metrics.names) if kinds else ():
         _require(not metric.ratio)
         expression = layer.expression(metric)
@@ -84,25 +103,39 @@ def _check_qualifiers(clauses: Sequence[Clause], metrics: Metrics, layer: Layer)
         _require("amount" not in kinds or not expression.is_count)
 
 
-def _applied(clauses: Sequence[Clause], previous: MetricQuery | None, adding: bool) -> MetricQuery:
+def _applied(clauses: Sequence[Clause], previous: MetricQuery | None, calendar: Calendar, adding: bool) -> MetricQuery:
     named, when, chart = _one(Metrics, clauses), _one(When, clauses), _one(Chart, clauses)
     before = previous or MetricQuery(metrics=named.names if named else ())
     _require(not (adding and (when or chart or _all(Top, clauses))))
     metrics = tuple(dict.fromkeys((*(before.metrics if adding or not named else ()), *(named.names if named else ()))))
     filters = _filters(clauses, before.filters, adding)
     _require(previous or not _all(Everything, clauses))  # "revenue for all countries": in one figure, or for each?
-    by, top, ascending = _breakdown(clauses, before, filters, adding)
+    if any(top.judges for top in _all(Top, clauses)):
+        _require(len(metrics) == 1 and MORE_IS_BETTER.issuperset(words_of(metrics[0])))
+    period = when.words if when else before.period
+    by, top, ascending = _breakdown(_with_grain(clauses, period, calendar), before, filters, adding)
     _require(top or Qualifier("rank") not in clauses)
     same_columns = by == before.by and len(metrics) == len(before.metrics)
+    shown = chart.type if chart else ("table" if before.as_table else before.chart) if same_columns else None
     return MetricQuery(
         metrics=metrics,
         by=by,
         filters=filters,
-        period=when.words if when else before.period,
+        period=period,
         top=top,
         ascending=ascending,
-        chart=chart.type if chart else before.chart if same_columns else None,
+        chart=None if shown == "table" else shown,
+        as_table=shown == "table",
     )
+
+
+def _with_grain(clauses: Sequence[Clause], period: str | None, calendar: Calendar) -> Sequence[Clause]:
+    """Says what "over time" is by, unless the question does."""
+    if not _one(OverTime, clauses) or any(name in GRAINS for group in _all(By, clauses) for name in group.names):
+        return clauses
+    grains = (read_period(period or "", calendar) or Period()).grains(calendar.today)
+    _require(grains and not any(top.name in GRAINS for top in _all(Top, clauses)))
+    return [*clauses, By(grains[:1], "split")]
 
 
 def _filters(clauses: Sequence[Clause], before: tuple[Filter, ...], adding: bool) -> tuple[Filter, ...]:

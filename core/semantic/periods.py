@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from core.semantic.answer_shape import Grain
 from core.semantic.grains import GRAINS, first_day, step
 from core.semantic.words import words_of
 
@@ -66,6 +67,15 @@ class Period:
             return _written(last)
         parts = 3 if self.start.year != last.year else 2 if self.start.month != last.month else 1
         return f"{_written(self.start, parts)} to {_written(last)}"
+
+    def grains(self, today: date) -> tuple[Grain, ...]:
+        """Those that show how it has gone so far, the most telling first."""
+        if not self.start:
+            return ("month", "year")
+        days = (min(self.end or date.max, today + _ONE_DAY) - self.start).days
+        if days > 100:
+            return ("month", "quarter") if days <= 5 * 366 else ("quarter", "year")
+        return ("week", "day") if days > 14 else ("day",) if days > 1 else ()
 
 
 _Span = tuple[date, date]

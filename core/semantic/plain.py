@@ -11,11 +11,11 @@ from core.semantic.layer import Layer
 from core.semantic.meaning import meaning_of
 from core.semantic.periods import Calendar
 from core.semantic.query import Filter, MetricQuery
-from core.semantic.values import Values, index_values, values_meant
+from core.semantic.values import ValueIndex, Values, index_values, values_meant
 from core.semantic.vocabulary import names_of
-from core.semantic.words import fold, listed, split, spoken
+from core.semantic.words import excerpt, fold, listed, split, spoken, words_of
 
-__all__ = ["Values", "match_filters", "read_question", "read_without_values"]
+__all__ = ["Values", "match_filters", "read_question", "read_without_values", "unknown_value"]
 
 MOST_CHARACTERS = 300
 MOST_WORDS = 40
@@ -30,15 +30,12 @@ async def read_question(
     if grammar is None:
         return None
     readings = grammar.readings({})
-    queries = _meanings(readings, layer, previous)
+    queries = _meanings(readings, layer, calendar, previous)
     if not queries or any(isinstance(c, When) and c.may_be_a_value for reading in readings for c in reading):
         if grammar.is_prose:
             return None
-        metrics = (*grammar.metrics_named, *(previous.metrics if previous else ()))
-        dimensions = list({d.name: d for metric in metrics for d in layer.dimensions_for(metric)}.values())
-        found = await asyncio.gather(*map(values, dimensions))
-        indexes = {d.name: index_values(tuple(each)) for d, each in zip(dimensions, found, strict=True) if each}
-        queries = _meanings(grammar.readings(indexes), layer, previous)
+        indexes, _ = await _indexes(grammar, layer, values, previous)
+        queries = _meanings(grammar.readings(indexes), layer, calendar, previous)
     return queries.pop() if len(queries) == 1 else None
 
 
@@ -48,8 +45,46 @@ def read_without_values(
     """The same, for a text that is known to name no value."""
     previous = _still_usable(previous, layer)
     grammar = _grammar(text, layer, calendar, previous)
-    queries = _meanings(grammar.readings({}), layer, previous) if grammar else set()
+    queries = _meanings(grammar.readings({}), layer, calendar, previous) if grammar else set()
     return queries.pop() if len(queries) == 1 else None
+
+
+async def unknown_value(
+    text: str, layer: Layer, calendar: Calendar, values: Values, previous: MetricQuery | None
+) -> str | None:
+    """Of a question that would be plain but for one filter value: a sentence that says so, and names near values.
+
+    A value that is hidden from the asker reads exactly as one that does not exist.
+    """
+    previous = _still_usable(previous, layer)
+    grammar = _grammar(text, layer, calendar, previous)
+    if grammar is None or grammar.is_prose:
+        return None
+    indexes, unlisted = await _indexes(grammar, layer, values, previous)
+    if _meanings(grammar.readings(indexes), layer, calendar, previous):
+        return None
+    for start, end in grammar.possible_values():
+        value = excerpt(text, start, end)
+        if any(words_of(value) in index for index in indexes.values()):
+            continue
+        supposed = {name: {**index, words_of(value): (value,)} for name, index in indexes.items()}
+        uses = [
+            clause
+            for reading in grammar.readings(supposed)
+            if _meanings([reading], layer, calendar, previous)
+            for clause in reading
+            if isinstance(clause, Where) and value in clause.filter.values
+        ]
+        names = {use.filter.dimension for use in uses}
+        if not names or not names.isdisjoint(unlisted):
+            continue
+        near = _nearest(value, [each for name in names for found in indexes[name].values() for each in found], 3, 0.75)
+        is_a_name = value[0].isupper() and "about" in words_of(text)[:start]
+        if near or is_a_name or not all(use.bare for use in uses):  # "what about Narnia", but not "adjusted revenue"
+            what = f"{spoken(*names)} “{value}”" if len(names) == 1 else f"“{value}” to filter by"
+            hint = f"; did you mean {listed(near, 'or')}?" if near else "."
+            return f"There is no {what} in the data you can see{hint}"
+    return None
 
 
 async def match_filters(query: MetricQuery, layer: Layer, values: Values) -> MetricQuery:
@@ -66,6 +101,17 @@ def _grammar(text: str, layer: Layer, calendar: Calendar, previous: MetricQuery 
     return grammar if previous or grammar.metrics_named else None
 
 
+async def _indexes(
+    grammar: Grammar, layer: Layer, values: Values, previous: MetricQuery | None
+) -> tuple[dict[str, ValueIndex], set[str]]:
+    """The values of each dimension that the question could filter by, and which have too many to list."""
+    metrics = (*grammar.metrics_named, *(previous.metrics if previous else ()))
+    dimensions = {d.name: d for metric in metrics for d in layer.dimensions_for(metric)}
+    found = dict(zip(dimensions, await asyncio.gather(*map(values, dimensions.values())), strict=True))
+    indexes = {name: index_values(tuple(each or ())) for name, each in found.items()}
+    return indexes, {name for name, each in found.items() if each is None}
+
+
 def _still_usable(previous: MetricQuery | None, layer: Layer) -> MetricQuery | None:
     """Definitions and grants may have changed since it was asked."""
     try:
@@ -74,10 +120,12 @@ def _still_usable(previous: MetricQuery | None, layer: Layer) -> MetricQuery | N
         return None
 
 
-def _meanings(readings: Iterable[Reading], layer: Layer, previous: MetricQuery | None) -> set[MetricQuery]:
+def _meanings(
+    readings: Iterable[Reading], layer: Layer, calendar: Calendar, previous: MetricQuery | None
+) -> set[MetricQuery]:
     queries = set()
     for reading in readings:
-        if query := meaning_of(reading, layer, previous):
+        if query := meaning_of(reading, layer, calendar, previous):
             filtered = [layer.dimensions[clause.filter.dimension] for clause in reading if isinstance(clause, Where)]
             if all(dimension in layer.dimensions_for(metric) for dimension in filtered for metric in query.metrics):
                 queries.add(query)
@@ -92,9 +140,13 @@ def _matched(each: Filter, known: Sequence[str] | None) -> Filter:
     for value in each.values:
         meant = values_meant(split(value), index) or ([value] if value in known else [])
         if not meant:
-            by_folded = {fold(other): other for other in known}
-            near = [f"“{by_folded[other]}”" for other in get_close_matches(fold(value), by_folded, n=5, cutoff=0)]
+            near = _nearest(value, known, 5, 0)
             hint = f" The nearest {'are' if near[1:] else 'is'} {listed(near)}." if near else ""
             raise Refusal(f"No {spoken(each.dimension)} that you can see is “{value}”.{hint}")
         matched += meant
     return Filter(dimension=each.dimension, values=tuple(dict.fromkeys(matched)), exclude=each.exclude)
+
+
+def _nearest(value: str, known: Iterable[str], most: int, cutoff: float) -> list[str]:
+    by_folded = {fold(other): other for other in known}
+    return [f"“{by_folded[other]}”" for other in get_close_matches(fold(value), by_folded, most, cutoff)]

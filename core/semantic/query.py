@@ -35,6 +35,7 @@ class MetricQuery(BaseModel):
     )
     ascending: bool = Field(False, description="Lowest first; with `top`, the N lowest.")
     chart: ChartType | None = Field(None, description="Only if the person asked for a type.")
+    as_table: bool = Field(False, description="True if a list or table was asked for.")
 
     @property
     def grain(self) -> Grain | None:

@@ -21,6 +21,8 @@ class Safeguard:
     sql: str
     """Gives one cell: zero or false when all is well."""
     refusal: str
+    purpose: str
+    """A comment for whoever reads the SQL."""
 
 
 def safeguards(query: MetricQuery, scans: Sequence[Scan], layer: Layer) -> Iterator[Safeguard]:
@@ -31,6 +33,7 @@ def safeguards(query: MetricQuery, scans: Sequence[Scan], layer: Layer) -> Itera
             repeated_keys_sql(join, layer),
             f"{key} has repeated values, so joining to it would count some rows twice. "
             "Ask an admin to remove the duplicates.",
+            "a check that the join counts no row twice: must be 0",
         )
     for each in query.filters:
         dimension = layer.dimensions[each.dimension]
@@ -40,6 +43,7 @@ def safeguards(query: MetricQuery, scans: Sequence[Scan], layer: Layer) -> Itera
                 f"SELECT count(*) = 0 FROM {layer.table(dimension).sql_name} "
                 f"WHERE lower({text_sql(dimension, layer)}) = lower({quote_text(value)})",
                 f"No {dimension.name} that you can see is “{value}”. Check its spelling.",
+                "a check that the filter's value exists: must be false",
             )
 
 

@@ -12,12 +12,17 @@ from core.semantic.scans import Scan
 from core.semantic.statement import Lines, Select, indented
 
 
-def write_sql(query: MetricQuery, scans: Sequence[Scan], guards: Sequence[Safeguard], layer: Layer) -> Lines:
+def write_sql(
+    query: MetricQuery, scans: Sequence[Scan], guards: Sequence[Safeguard], layer: Layer, ranks_last: str
+) -> Lines:
+    """`ranks_last` is a condition, or empty, for the groups that a top N takes only for want of others."""
     metrics = [layer.metrics[name] for name in query.metrics]
     select = _grouped(metrics, list(scans[0].keys), scans, layer)
     helpers = {f"{m.name} (overall)": _overall(m, scans, layer) for m in metrics if query.by}
+    comments = dict.fromkeys(list(helpers)[:1], "over all groups, for the headline")
+    comments |= {guard.name: guard.purpose for guard in guards}
     helpers |= {guard.name: [guard.sql] for guard in guards}
-    lines = replace(select, figures={**select.figures, **helpers}).lines()
+    lines = replace(select, figures={**select.figures, **helpers}, comments=comments).lines()
     if not query.by:
         return lines
     by_figure = quote_name(metrics[0].name) + ("" if query.ascending else " DESC")
@@ -27,7 +32,7 @@ def write_sql(query: MetricQuery, scans: Sequence[Scan], guards: Sequence[Safegu
     if not query.ranked:
         return [*lines, f"ORDER BY {', '.join(order)}"]
     if len(query.by) == 1:
-        return [*lines, f"ORDER BY {', '.join(order)}", f"LIMIT {query.top}"]
+        return [*lines, f"ORDER BY {', '.join(filter(None, (ranks_last, *order)))}", f"LIMIT {query.top}"]
     # The leaders are chosen over the whole period, and then each is split further.
     ranked = quote_name(query.ranked)
     leaders = _grouped(metrics, [query.ranked], scans, layer).lines()

@@ -1,7 +1,7 @@
 """A SELECT statement, laid out for people to read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from core.data.table import quote_name
 
@@ -16,14 +16,19 @@ class Select:
     figures: Mapping[str, str | Lines]
     source: Lines
     """From FROM to the end of WHERE."""
+    comments: Mapping[str, str] = field(default_factory=dict)
+    """By the name of the column that each stands above. Never a user's text, which could break out of its line."""
 
     def lines(self) -> list[str]:
-        items = [_item(name, sql) for name, sql in (*self.keys.items(), *self.figures.items())]
+        items = [[*self._comment(name), *_item(name, sql)] for name, sql in (*self.keys.items(), *self.figures.items())]
         for item in items[:-1]:
             item[-1] += ","
         positions = ", ".join(str(position) for position in range(1, len(self.keys) + 1))
         grouping = [f"GROUP BY {positions}"] if self.keys else []
         return ["SELECT", *indented([line for item in items for line in item]), *self.source, *grouping]
+
+    def _comment(self, name: str) -> list[str]:
+        return [f"-- {self.comments[name]}"] if name in self.comments else []
 
 
 def indented(lines: Lines) -> list[str]:

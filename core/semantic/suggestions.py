@@ -14,22 +14,29 @@ from core.semantic.plain import read_without_values
 from core.semantic.query import MetricQuery
 from core.semantic.words import plural, sentence, spoken
 
+_WORTH_A_TOP_5 = 7
 
-def follow_ups(query: MetricQuery, layer: Layer, calendar: Calendar) -> tuple[str, ...]:
+
+def follow_ups(query: MetricQuery, layer: Layer, calendar: Calendar, row_count: int | None = None) -> tuple[str, ...]:
+    """`row_count` is how many rows with a figure the query gave, if that is known."""
     try:
         query = layer.resolve(query)
     except Refusal:  # its metrics are gone, or hidden, since it was asked
         return ()
     period = (read_period(query.period, calendar) if query.period else None) or Period()
+    if row_count == 0:  # only a wider question can have an answer
+        wider = [["All time"]] * (period != Period()) + [[f"All {plural(spoken(f.dimension))}"] for f in query.filters]
+        return _one_of_each(wider, 3, layer, calendar, query)
+    is_long = query.by == query.dimensions != () and (row_count is None or row_count > _WORTH_A_TOP_5)
     used = {*query.by, *(each.dimension for each in query.filters)}
     unused = [spoken(d.name) for d in _unmasked(query.metrics[0], layer) if d.name not in used]
-    grains = [grain for grain in _grains_for(period) if grain != query.grain]
+    grains = [grain for grain in period.grains(calendar.today) if grain != query.grain]
     over_time = [f"By {grain}" if query.grain else f"Break it down by {grain}" for grain in grains]
     kinds = (
         over_time,
-        [f"Split it by {name}" if query.by == (query.grain,) else f"By {name}" for name in unused],
+        [f"Split it by {name}" if query.by == (query.grain,) and not query.top else f"By {name}" for name in unused],
         [f"What about {earlier}" for earlier in _earlier(period)],
-        ["Top 5"] if query.dimensions and not query.top else [],
+        ["Top 5"] if is_long and not query.top else [],
         [f"Add {spoken(name)}" for name in layer.metrics if name not in query.metrics],
     )
     return _one_of_each(kinds, 3, layer, calendar, query)
@@ -82,15 +89,6 @@ def _unmasked(metric: str, layer: Layer) -> list[Dimension]:
             return True
 
     return [dimension for dimension in layer.dimensions_for(metric) if not is_masked(dimension)]
-
-
-def _grains_for(period: Period) -> tuple[str, ...]:
-    if not (period.start and period.end):
-        return ("month", "year")
-    days = (period.end - period.start).days
-    if days > 100:
-        return ("month", "quarter")
-    return ("week", "day") if days > 14 else ("day",) if days > 1 else ()
 
 
 def _earlier(period: Period) -> list[str]:

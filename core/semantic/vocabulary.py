@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from core.semantic.answer_shape import ChartType
 from core.semantic.definitions import Dimension, Metric
@@ -71,6 +71,12 @@ GRAIN_ADVERBS = _meaning(
     {"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly|annual|annually"}
 )
 ASCENDING = _meaning({False: "top|highest|only the top|just the top", True: "bottom|lowest"})
+WORST = _meaning({False: "best", True: "worst"})
+WHICH = _any_of("which|what")
+WAS = _any_of("was|was the|is|is the|did|did the|performed")
+HAD = _any_of("had the|has the")
+FEWEST = _meaning({False: "most", True: "fewest|least"})
+OVER_TIME = _any_of("over time|trend")
 BEFORE_PERIOD = _any_of("in|for|during|on|only|just|only in|only for")
 EXCLUDING = _meaning(
     {
@@ -84,7 +90,7 @@ ALL = _any_of("all|for all|in all")
 BEFORE_CHART = _any_of("as|as a|as an|in a|in an|on a")
 CHART_NOUNS = _any_of("chart|graph|plot")
 OF = _any_of("of")
-_CHART_NAMES: dict[ChartType, str] = {
+_CHART_NAMES: dict[ChartType | Literal["table"], str] = {
     "bar": "bar|bars|column|vertical bar",
     "horizontal_bar": "horizontal bar|horizontal bars",
     "grouped_bar": "grouped bar|grouped bars",
@@ -94,6 +100,7 @@ _CHART_NAMES: dict[ChartType, str] = {
     "pie": "pie",
     "scatter": "scatter|scatterplot",
     "kpi": "kpi|kpis|kpi tile|kpi tiles",
+    "table": "table",
 }
 CHARTS = _meaning(_CHART_NAMES)
 
@@ -112,6 +119,14 @@ RESERVED = PROSE | frozenset(
     )
 )
 """Read as a value only next to its dimension's name: "average revenue" is not revenue where the rating is Average."""
+
+MORE_IS_BETTER = frozenset(
+    words_of(
+        "total net gross average new active revenue sales income profit margin bookings mrr arr gmv aov "
+        "order orders value units sold customers users subscribers signups conversions conversion retention rate"
+    )
+)
+"""Only of a metric named wholly in these words is the best the highest. The best month for refunds is not."""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from core.semantic.query import Filter, MetricQuery
 from core.semantic.words import listed, plural, sentence, spoken
 
 
-def title(query: MetricQuery) -> str:
+def title(query: MetricQuery, noun: str) -> str:
+    """`noun` is what a top N is of."""
     metrics = [spoken(name) for name in query.metrics]
     by = [spoken(name) for name in query.by if name != query.ranked]
     if not query.ranked:
         return sentence(listed(metrics) + (f" by {listed(by)}" if by else ""))
-    noun = spoken(query.ranked)
     leaders = noun if query.top == 1 else f"{query.top} {plural(noun)}"
     text = f"{'Bottom' if query.ascending else 'Top'} {leaders} by {metrics[0]}"
     return text + (f", with {listed(metrics[1:])}" if metrics[1:] else "") + (f", by {listed(by)}" if by else "")

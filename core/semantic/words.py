@@ -13,7 +13,17 @@ _IRREGULAR = {"person": "people", "child": "children"}
 
 def split(text: str) -> Words:
     """The words as typed, less the marks that end a sentence."""
-    return tuple(_WORD.findall(unicodedata.normalize("NFKC", text).replace("’", "'").rstrip("?!. \t\r\n")))
+    return tuple(_WORD.findall(_normal(text)))
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """Some of the words that `split` gives, with their spacing as typed."""
+    found = list(_WORD.finditer(_normal(text)))
+    return " ".join(found[0].string[found[start].start() : found[end - 1].end()].split())
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'").rstrip("?!. \t\r\n")
 
 
 def fold(word: str) -> str:
@@ -48,6 +58,10 @@ def plural(noun: str) -> str:
     if re.search(r"(ss|us|x|ch|sh)$", noun):
         return noun + "es"
     return noun if noun.endswith("s") else noun + "s"
+
+
+def is_plural(noun: str) -> bool:
+    return noun == plural(noun) or noun in _IRREGULAR.values()
 
 
 def singulars(noun: str) -> set[str]:

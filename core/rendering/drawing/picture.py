@@ -91,7 +91,7 @@ def _subtitle(outline: Outline, choice: Choice, title: str) -> str:
 def _partial_periods(plot: Plot) -> list[str]:
     notes = []
     for key in (plot.choice.x, plot.choice.series):
-        if key and key.partial:
+        if key and key.partial and (key is plot.choice.series or plot.partial.any()):
             is_unfilled = plot.choice.type in ("line", "area") and not plot.is_stacked
             cue = "Hollow dot: " if is_unfilled else "Paler: "
             if key is plot.choice.series or plot.choice.type in ("pie", "kpi"):

@@ -10,7 +10,7 @@ from core.rendering.chart_rules import MOST_FLAT_BARS, Choice, lies_flat, needs_
 from core.rendering.drawing.canvas import Floats
 from core.rendering.drawing.theme import OTHER, PALETTE
 from core.rendering.fields import Field, position
-from core.rendering.formats import counted, exact
+from core.rendering.formats import counted, exact, listed
 from core.rendering.outline import Outline
 
 MOST_SERIES = 6
@@ -18,6 +18,7 @@ _MOST_SLICES = 7
 _MOST_NAMES_ALONG_A_LINE = 8
 _MOST_BARS_IN_GROUPS = 36
 _OTHER_DWARFS_AT = 2
+_ENOUGH_FULL_PERIODS = 6
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def arrange(outline: Outline, choice: Choice) -> Plot:
     plot = Plot(choice, x.distinct, _series(choice, x))
     in_order = outline.runs_in_order(x)
     if in_order and x.role != "category":
-        plot = _to_scale(plot, x)
+        plot = _full_periods(_to_scale(plot, x), x)
     elif not in_order:
         sizes = sum_of(plot.series) if plot.is_stacked else plot.series[0].values
         if choice.series:
@@ -205,6 +206,18 @@ def _to_scale(plot: Plot, x: Field) -> Plot:
     notes = [f"Rows with no {x.label} are left out."] if np.isnan(places).any() else []
     order = np.argsort(places, kind="stable")[: np.count_nonzero(~np.isnan(places))]
     return _picked(replace(plot, places=places, notes=(*plot.notes, *notes)), order)
+
+
+def _full_periods(plot: Plot, x: Field) -> Plot:
+    """A month of two days reads as a collapse at the end of a line, however it is marked."""
+    full = np.flatnonzero(~plot.partial)
+    if plot.choice.type not in ("line", "area") or not _ENOUGH_FULL_PERIODS <= len(full) < len(plot):
+        return plot
+    names = [x.written(cell) for cell in x.partial]
+    if len(plot.series) == 1:
+        figures = (plot.label(plot.series[0], int(at)) for at in np.flatnonzero(plot.partial))
+        names = [f"{name} ({figure})" for name, figure in zip(names, figures, strict=True)]
+    return replace(_picked(plot, full), notes=(*plot.notes, f"Not drawn, as only partly covered: {listed(names)}."))
 
 
 def _picked(plot: Plot, order: NDArray[np.intp]) -> Plot:

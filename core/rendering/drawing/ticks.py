@@ -49,7 +49,7 @@ def name_ticks(names: Sequence[str], scale: Scale, in_order: bool) -> list[Tick]
 
 def scale_ticks(field: Field, scale: Scale, low: float, high: float) -> list[Tick]:
     """Round times or numbers from `low` to `high`."""
-    options = _time_ticks(field) if field.role == "time" else _number_ticks(field, low, high)
+    options = _time_ticks(field, low, high) if field.role == "time" else _number_ticks(field, low, high)
     return next((ticks for ticks in options if ticks and _fit(ticks, scale)), [])
 
 
@@ -68,10 +68,11 @@ def _number_ticks(field: Field, low: float, high: float) -> Iterator[list[Tick]]
         yield [Tick(n, (field.style.tick(n) if field.role == "measure" else f"{n:.12g}",)) for n in numbers]
 
 
-def _time_ticks(field: Field) -> Iterator[list[Tick]]:
+def _time_ticks(field: Field, low: float, high: float) -> Iterator[list[Tick]]:
     """Ever coarser choices. The second line, such as the year, is written only where it changes."""
-    first, last, grain = min(field.moments.values()), max(field.moments.values()), field.grain
-    for moments, unit in _calendars(first, last, grain):
+    grain = field.grain
+    drawn = [moment for moment in field.moments.values() if low <= position(moment, grain) <= high]
+    for moments, unit in _calendars(min(drawn), max(drawn), grain):
         lines = [_lines(moment, unit) for moment in moments]
         yield [
             Tick(position(moment, grain), line[:1] if at and line[1:] == lines[at - 1][1:] else line)

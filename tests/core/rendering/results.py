@@ -13,7 +13,8 @@ MEASURES = {
     "revenue": Measure("currency", additive=True),
     "cost": Measure("currency", additive=True),
     "profit": Measure("currency", additive=True),
-    "orders": Measure(additive=True),
+    "orders": Measure(additive=True, counts=True),
+    "refunds": Measure("currency", additive=True),
     "margin": Measure("percent"),
     "average_price": Measure("currency"),
 }

@@ -20,12 +20,12 @@ def test_a_metric_has_its_format_and_marks_a_partial_period():
     assert shown.caption == "* partly covered"
 
 
-def test_a_large_result_fits_a_phone_and_says_what_is_left_out():
-    rows = [("x" * 300, "y" * 300, "z" * 300, "w", 10**15 + at % 3) for at in range(50)]
-    shown = preview(*sql("a, b, c, d, amount:integer", rows, row_count=12345))
-    assert shown.caption == "First 10 of 12,345 rows; not shown: b and c"
+def test_a_large_result_is_cut_and_says_what_is_left_out():
+    rows = [("x" * 300, "y" * 300, *"cdefghi", 10**15 + at % 3) for at in range(50)]
+    shown = preview(*sql("a, b, c, d, e, f, g, h, i, amount:integer", rows, row_count=12345))
+    assert shown.caption == "First 10 of 12,345 rows; not shown: h and i"
     assert shown.rows[1][-1] == "1,000,000,000,000,001"
-    assert max(map(len, as_text(shown).splitlines())) <= 56
+    assert max(map(len, as_text(shown).splitlines())) <= 140
 
 
 def test_one_wide_row_is_listed_downwards():

@@ -96,12 +96,19 @@ class Shop:
         return [value for (value,) in self.db.execute(values_sql(dimension, self.layer)).fetchall()]
 
 
-def query(metrics, by="", period=None, *, top=None, ascending=False, chart=None, **filters):
+def query(metrics, by="", period=None, *, top=None, ascending=False, chart=None, as_table=False, **filters):
     """A filter's values are parted by |, and a leading - excludes them."""
     chosen = [
         Filter(dimension=name, values=text.lstrip("-").split("|"), exclude=text.startswith("-"))
         for name, text in filters.items()
     ]
     return MetricQuery(
-        metrics=metrics.split(), by=by.split(), period=period, top=top, ascending=ascending, chart=chart, filters=chosen
+        metrics=metrics.split(),
+        by=by.split(),
+        period=period,
+        top=top,
+        ascending=ascending,
+        chart=chart,
+        as_table=as_table,
+        filters=chosen,
     )

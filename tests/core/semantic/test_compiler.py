@@ -17,6 +17,7 @@ def test_the_sql_reads_as_if_written_by_hand(shop):
         "SELECT\n"
         """  CAST(date_trunc('month', "placed") AS DATE) AS "month",\n"""
         '  sum("total") AS "revenue",\n'
+        "  -- over all groups, for the headline\n"
         '  sum(sum("total")) OVER () AS "revenue (overall)"\n'
         'FROM "orders"\n'
         """WHERE "placed" >= DATE '2023-01-01'\n"""
@@ -35,8 +36,9 @@ def test_the_shape_says_how_the_question_was_read(shop):
         title="Top 2 countries by revenue, with buyers",
         period="1 January to 31 December 2023",
         filters=("country: all but Germany",),
-        measures={"revenue": Measure("currency", True, "150.00"), "buyers": Measure("number", False, 3)},
+        measures={"revenue": Measure("currency", True, "150.00"), "buyers": Measure("number", False, 3, counts=True)},
         top=2,
+        ranked="country",
         currency="EUR",
     )
 
@@ -53,6 +55,9 @@ def test_the_shape_says_how_the_question_was_read(shop):
             [("AMER", "100.00", 4), ("EMEA", "80.00", 6), ("APAC", "40.00", 0), (None, "30.00", 5)],
         ),
         (query("orders", "store", top=1), [(1, 3)]),
+        (query("revenue", "year", top=1, ascending=True), [("2023-01-01", "200.00")]),
+        (query("average_order", "month", "2023-01-10 to 2023-03-31", top=1), [("2023-03-01", 30.0)]),
+        (query("revenue", "month", "2023-01-10 to 2023-03-31", top=1), [("2023-01-01", "50.00")]),
         (query("revenue", "quarter", top=2), [("2023-04-01", "100.00"), ("2023-01-01", "80.00")]),
         (
             query("revenue", "year store", top=1, ascending=True),

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import Refusal
-from core.semantic.plain import match_filters, read_question
+from core.semantic.plain import match_filters, read_question, unknown_value
 from core.semantic.query import MetricQuery
 from tests.core.semantic.shop import CALENDAR
 from tests.core.semantic.shop import query as q
@@ -62,6 +62,16 @@ QUESTIONS = {
     "revenue for store 12": q("revenue", store="12"),
     "revenue for US": q("revenue", plan="US"),
     "revenue by product": q("revenue", "product"),
+    "revenue by country as a table": q("revenue", "country", as_table=True),
+    "table of revenue by month": q("revenue", "month", as_table=True),
+    "revenue over time": q("revenue", "month"),
+    "revenue by region over time last month": q("revenue", "region week", "last month"),
+    "revenue this month over time": q("revenue", "day", "this month"),
+    "weekly revenue over time": q("revenue", "week"),
+    "top country by revenue": q("revenue", "country", top=1),
+    "worst month by orders in 2023": q("orders", "month", "2023", top=1, ascending=True),
+    "which country had the most orders last year?": q("orders", "country", "last year", top=1),
+    "which city had the lowest revenue in France": q("revenue", "city", top=1, ascending=True, country="France"),
 }
 
 
@@ -89,6 +99,8 @@ async def test_reads(shop, text):
             "top 3 countries by revenue per month",
             "top 3 months by sales by city",
         ),
+        *("revenue yesterday over time", "best month by unit price", "which country had the most sales", "best month"),
+        *("which countries had the most orders", "top product revenue", "revenue by country as a table as a pie"),
         *("revenue by country as a pie as a bar chart", "revenue for all countries", "revenue for March or April"),
     ],
 )
@@ -144,7 +156,15 @@ FRANCE = q("revenue", "month", country="France")
         (BY_COUNTRY, "not France", None),
         (BY_COUNTRY, "growth?", None),
         (BY_COUNTRY, "ok thanks", None),
-        (BY_COUNTRY, "which week was best?", None),
+        (BY_COUNTRY, "which week was best?", q("revenue", "week", "2023", top=1)),
+        (BY_COUNTRY, "top country", q("revenue", "country", "2023", top=1, chart="bar")),
+        (BY_COUNTRY, "over time", q("revenue", "country month", "2023")),
+        (BY_COUNTRY, "as a table", q("revenue", "country", "2023", as_table=True)),
+        (q("revenue", "city", as_table=True), "top 3", q("revenue", "city", top=3, as_table=True)),
+        (q("revenue", "city", as_table=True), "as a pie", q("revenue", "city", chart="pie")),
+        (BY_COUNTRY, "which country had the highest", None),
+        (q("revenue orders", "month"), "best month", None),
+        (q("revenue", "month region"), "best month", None),
         (q("revenue"), "top 3", None),
         (q("revenue", "country region"), "top 3", None),
         (q("revenue", "month", top=3), "split it by country", None),
@@ -189,6 +209,35 @@ async def test_whatever_is_read_is_answered_or_refused_in_words(shop, pieces, op
 
 async def test_a_text_with_very_many_readings_is_given_up(shop):
     assert await read(shop, "revenue for " + ", ".join(["Jordan"] * 3) + " for Jordan only" * 10) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("revenue for Narnia", "There is no “Narnia” to filter by in the data you can see."),
+        ("revenue by month in New Zealand in 2023", "There is no “New Zealand” to filter by in the data you can see."),
+        ("revenue for Côte d’Ivoire", "There is no “Côte d'Ivoire” to filter by in the data you can see."),
+        ("revenue for store 99", "There is no store “99” in the data you can see."),
+        (
+            "revenue in France and Germny",
+            "There is no country “Germny” in the data you can see; did you mean “Germany”?",
+        ),
+        ("what about frnace", "There is no “frnace” to filter by in the data you can see; did you mean “France”?"),
+        *((text, None) for text in ("revenue for France", "revenue for Jordan", "revenue by colour", "hello")),
+        *((text, None) for text in ("adjusted revenue", "revenue for new customers", "revenue in 2022 and 2023")),
+        *((text, None) for text in ("why is revenue down in Narnia", "revenue for next year", "Thanks Sayso")),
+    ],
+)
+async def test_an_unknown_value_is_named_only_where_a_filter_would_stand(shop, text, expected):
+    assert await unknown_value(text, shop.layer, CALENDAR, shop.values, BY_COUNTRY) == expected
+
+
+async def test_a_value_is_not_called_unknown_if_it_may_be_among_too_many_to_list(shop):
+    async def values(dimension):
+        return None if dimension.name == "city" else await shop.values(dimension)
+
+    assert await unknown_value("revenue in Paris", shop.layer, CALENDAR, values, None) is None
+    assert await unknown_value("revenue for country Narnia", shop.layer, CALENDAR, values, None)
 
 
 async def test_filters_are_spelled_as_stored(shop):

@@ -133,9 +133,24 @@ def test_the_sql_agrees_with_plain_python(data, query, week_starts):
     if query.top:
         candidates = grouped(rows, [query.ranked])
 
+        def gives_way(key):
+            """Every period here is over, so only a week that sticks out of the dates, or no date at all, is partial."""
+            if query.ranked != query.grain or (shape.measures[query.metrics[0]].additive and not query.ascending):
+                return 0
+            if not query.period:
+                return key is None
+            start, end = PERIODS[query.period]
+            return query.grain == "week" and not start <= date.fromisoformat(key) <= end - timedelta(7)
+
         def rank(key):
             value = number(figure(query.metrics[0], candidates[key], missing_sum))
-            return value is None, (value or 0) * (1 if query.ascending else -1), key[0] is None, key[0]
+            return (
+                gives_way(key[0]),
+                value is None,
+                (value or 0) * (1 if query.ascending else -1),
+                key[0] is None,
+                key[0],
+            )
 
         rows = [row for key in sorted(candidates, key=rank)[: query.top] for row in candidates[key]]
     names = [column.name for column in answer.columns[: len(query.by)]]

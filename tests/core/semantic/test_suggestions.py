@@ -28,6 +28,19 @@ async def test_follow_ups_are_understood_and_answered(shop, asked, expected):
 
 
 @pytest.mark.parametrize(
+    ("asked", "row_count", "expected"),
+    [
+        (query("customers", "region"), 3, ("By customer", "Add revenue")),
+        (query("customers", "region"), 30, ("By customer", "Top 5", "Add revenue")),
+        (query("revenue", "city", "1990", country="France"), 0, ("All time", "All countries")),
+        (query("revenue", "city"), 0, ()),
+    ],
+)
+def test_follow_ups_suit_the_number_of_rows(shop, asked, row_count, expected):
+    assert follow_ups(asked, shop.layer, CALENDAR, row_count) == expected
+
+
+@pytest.mark.parametrize(
     "rules", [{}, {"orders": None}, {"orders": (Rule(masks=(("total", "null"), ("country", "hash"))),)}]
 )
 async def test_four_samples_have_answers_for_this_reader(shop, rules):

@@ -132,3 +132,19 @@ def test_the_title_does_not_name_a_measure_that_is_not_drawn():
 
 def test_each_tile_has_the_format_of_its_measure():
     assert {"$12.3M", "8,312", "31.4%"} <= set(texts(GALLERY["kpi"][0], Chart()))
+
+
+@pytest.mark.parametrize(
+    ("count", "kind", "footnote"),
+    [
+        (8, "line", "Not drawn, as only partly covered: August 2023 ($3.00)."),
+        (8, "bar", "Paler: August 2023 is only partly covered."),
+        (4, "line", "Hollow dot: April 2023 is only partly covered."),
+    ],
+)
+def test_a_long_line_stops_at_its_last_full_period(count, kind, footnote):
+    rows = zip(months(count), [*[90] * (count - 1), 3], strict=True)
+    result = metric("month:date, revenue:float", rows, grain="month", partial=months(count)[-1:])
+    alt = compose(*result, Chart(type=kind)).alt
+    assert footnote in alt
+    assert ("(partial)" in alt) != footnote.startswith("Not drawn")
