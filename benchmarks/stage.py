@@ -95,6 +95,6 @@ def report(what: str, seconds: Iterable[float]) -> float:
     ordered = sorted(seconds)
     median = statistics.median(ordered)
     print(
-        f"{what:<64}{median * 1000:8.0f} ms   (n={len(ordered)}, {ordered[0] * 1000:.0f} to {ordered[-1] * 1000:.0f})"
+        f"{what:<76}{median * 1000:8.0f} ms   (n={len(ordered)}, {ordered[0] * 1000:.0f} to {ordered[-1] * 1000:.0f})"
     )
     return median

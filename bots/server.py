@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
 
+from core.actions.approvals import Approvals
 from core.actions.registry import Registry
 from core.actions.runner import Runner
 from core.agent.agent import Agent
@@ -22,6 +23,7 @@ from core.delivery.outbox import SENDS
 from core.delivery.platform import Platform
 from core.features.account import OwnAccount
 from core.features.catalog import Browsing
+from core.features.deciding import Deciding
 from core.features.guidance import Guidance
 from core.features.missions import Missions
 from core.features.queries import Queries
@@ -55,22 +57,24 @@ class Sayso:
         reader = Reader(engine)
         copier = Copier(workers, settings.tables_dir, clock)
         self.applier = Applier(db, engine, copier, clock)
-        self.upkeep = Upkeep(db, self.views, copier, settings.tables_dir, clock)
 
         self._platforms: dict[str, Platform] = {}
         self._audiences = Audiences(db, self.views, self._platforms)
         self.registry = Registry()
+        self.approvals = Approvals(self.views, self.registry, settings, clock)
         for feature in (
             Browsing(reader),
             Queries(db, reader, clock),
             Results(db, workers),
             Missions(db, clock),
             Sharing(db, self._audiences, clock),
+            Deciding(db, self.approvals, clock),
             OwnAccount(db, clock),
             Guidance(db, self.registry, has_model=self.model is not None),
         ):
             self.registry.add(*feature.actions())
-        self.runner = Runner(db, self.registry, clock)
+        self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings.tables_dir, clock)
+        self.runner = Runner(db, self.views, self.registry, self.approvals, clock)
         agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
         self.conversation = Conversation(
             db, self.registry, self.runner, reader, Presenter(workers), self._audiences, agent

@@ -133,6 +133,7 @@ class Workers:
 def serve(memory_mb: int, scratch: str) -> None:
     """A worker's whole life: answer requests until the parent goes away."""
     threading.Thread(target=_exit_with_parent, args=[scratch], daemon=True).start()
+    os.nice(5)  # the server must still acknowledge events at once while every core is querying
     if sys.platform == "linux":  # elsewhere this limit does not cover mapped memory
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
     replies = os.fdopen(os.dup(1), "wb")

@@ -5,6 +5,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
+from core.actions.approvals import Approvals
 from core.clock import Clock, system_clock
 from core.data.versions import remove_old_files
 from core.delivery.held import purge_held
@@ -22,10 +23,13 @@ _EVERY_SECONDS = 60
 
 
 class Upkeep:
-    def __init__(self, db: Database, views: Views, copier: Copier, tables_dir: Path, clock: Clock) -> None:
+    def __init__(
+        self, db: Database, views: Views, copier: Copier, approvals: Approvals, tables_dir: Path, clock: Clock
+    ) -> None:
         self._db = db
         self._views = views
         self._copier = copier
+        self._approvals = approvals
         self._tables_dir = tables_dir
         self._clock = clock
 
@@ -43,6 +47,7 @@ class Upkeep:
                 await self._refresh(name)
             except Refusal as refusal:
                 log.warning("The source %s keeps its last good version: %s", name, refusal)
+        await self._db.write(self._approvals.expire)
         await self._db.write(remove_old_files, self._tables_dir, self._clock())
         await self._db.write(purge_held, self._clock())
         await self._db.write(jobs.purge, system_clock())

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bots.cli import asking, running, workspace
+from bots.cli import asking, deciding, running, workspace
 from core.errors import Refusal
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (running, workspace, asking):
+for commands in (running, workspace, asking, deciding):
     app.add_typer(commands.app)
 
 

@@ -23,17 +23,8 @@ WAITING = 3
 
 @app.command()
 def sql(statement: Annotated[str, typer.Argument(metavar="SQL")], email: As, as_json: Json = False) -> None:
-    """Run a query with a person's access."""
-    import asyncio
-
-    with opened() as sayso:
-        from bots.cli import output
-        from core.actions.registry import Request
-        from core.missions.results import Result
-
-        result = asyncio.run(sayso.runner.run(call_as(sayso, email), Request("run_sql", {"sql": statement})))
-    assert isinstance(result, Result)
-    output.print_rows(result.rows, as_json=as_json)
+    """Run a query, or ask for a change, with a person's access."""
+    act(email, "run_sql", as_json, sql=statement)
 
 
 @app.command()
@@ -50,18 +41,38 @@ def ask(
     import asyncio
 
     with opened(charts=True) as sayso:
-        from bots.cli import output
-
         answer = asyncio.run(take_turn(sayso, email, text, mission))
-    output.print_answer(answer, out or sayso.settings.home / "saved", as_json=as_json)
+    finish(answer, out or sayso.settings.home / "saved", as_json)
+
+
+def finish(answer: "Answer", folder: Path, as_json: bool) -> None:
+    from bots.cli import output
+
+    output.print_answer(answer, folder, as_json=as_json)
     if answer.turn.status == "failed":
         raise Refusal(answer.reply.text)
     if answer.turn.status != "answered":
         raise typer.Exit(WAITING)
 
 
+def act(email: str, action: str, as_json: bool = False, **arguments: object) -> None:
+    """Run one action as a person, and print its outcome."""
+    import asyncio
+
+    with opened() as sayso:
+        from bots.cli import output
+        from core.actions.action import Request
+        from core.actions.plan import Waiting
+
+        outcome = asyncio.run(sayso.runner.run(call_as(sayso, email), Request(action, arguments)))
+    output.print_outcome(outcome, as_json=as_json)
+    if isinstance(outcome, Waiting):
+        raise typer.Exit(WAITING)
+
+
 def call_as(sayso: "Sayso", email: str) -> "Call":
-    from core.actions.action import Call, Origin
+    from core.actions.action import Call
+    from core.actions.origin import Origin
     from core.linking.accounts import account_named
 
     with sayso.db.begin(writing=False) as tx:

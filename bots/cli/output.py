@@ -2,24 +2,43 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from core.actions.action import Outcome
+from core.actions.plan import Waiting
 from core.conversation.conversation import Answer
 from core.data.rows import Rows
 from core.errors import Refusal
+from core.missions.results import Result
 from core.rendering.formats import counted
 from core.rendering.plain import plain_text
-from core.rendering.reply import Preview
+from core.rendering.reply import Preview, Reply
 from core.rendering.tables import as_text, preview
 
 _ROWS_PRINTED = 1000
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def print_rows(rows: Rows, *, as_json: bool) -> None:
+def print_outcome(outcome: Outcome, *, as_json: bool) -> None:
+    if isinstance(outcome, Result):
+        return _print_rows(outcome.rows, as_json=as_json)
+    reply = outcome.card if isinstance(outcome, Waiting) else outcome
+    if not as_json:
+        return _say("\n".join([plain_text(reply), *_how_to_settle([reply])]))
+    approval = {"approval": reply.card.id} if reply.card else {}
+    about = {"status": "waiting"} if isinstance(outcome, Waiting) else {"status": "answered", "text": plain_text(reply)}
+    return typer.echo(json.dumps(about | approval))
+
+
+def _how_to_settle(replies: Sequence[Reply]) -> list[str]:
+    return [f"{b.label}: sayso {b.action} {r.card.id} --as EMAIL" for r in replies if r.card for b in r.buttons]
+
+
+def _print_rows(rows: Rows, *, as_json: bool) -> None:
     if as_json:
         typer.echo(json.dumps(_rows(rows)))
         return
@@ -43,14 +62,19 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
         ]
         text = plain_text(reply.but(table=None))
         about = {"mission": turn.mission_id, "status": turn.status, "text": text, "verified": answer.verified}
+        if turn.status == "waiting" and reply.card:
+            about["approval"] = reply.card.id
         typer.echo(json.dumps(about | {"model_calls": turn.model_calls, "results": results}))
         return
+    for card in answer.cards:
+        _say(plain_text(card) + "\n")
     if turn.status != "failed":
         shown = next((r for r in answer.results if r.id == turn.result_id and reply.image), None)
         _say(plain_text(reply.but(table=preview(shown.rows, shown.shape)) if shown else reply) + "\n")
     lines = [
         *([f"Chart: {chart}"] if chart else []),
         *(f"File: {_save(folder, turn.id, file.name, file.content)}" for file in reply.files),
+        *_how_to_settle([*answer.cards, reply]),
         *(f"Try: {button.label}" for button in reply.suggestions),
         *([f"Mission: {turn.mission_id}"] if turn.transcript else []),
     ]

@@ -24,8 +24,8 @@ class PlaygroundPlatform:
     def takes_files(self, place: Place) -> bool:
         return True
 
-    async def send(self, envelope: Envelope, reply: Reply) -> None:
-        self._put(envelope, reply_body(reply, self._history.keep))
+    async def send(self, envelope: Envelope, reply: Reply) -> str:
+        return self._put(envelope, reply_body(reply, self._history.keep))
 
     async def send_file(self, envelope: Envelope, file: File) -> None:
         self._put(envelope, file_body(file, self._history.keep))

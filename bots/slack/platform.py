@@ -52,25 +52,25 @@ class SlackPlatform:
             return None
         return await self._put(envelope, escape(reply.text), blocks_of(reply))
 
-    async def send(self, envelope: Envelope, reply: Reply) -> None:
+    async def send(self, envelope: Envelope, reply: Reply) -> str:
         if (person := envelope.place.person) and envelope.place.id == HOME:
-            await self._api.call(
-                "views.publish", user_id=person.user_id, view={"type": "home", "blocks": blocks_of(reply)}
-            )
-            return
+            view = {"type": "home", "blocks": blocks_of(reply)}
+            await self._api.call("views.publish", user_id=person.user_id, view=view)
+            return HOME
         image = reply.image
         image_id = await self._upload_privately(envelope, image) if image else None
         if image_id:
             for wait in IMAGE_WAITS:
-                if await self._put_blocks(envelope, reply, image_id):
-                    return
+                if ts := await self._put_blocks(envelope, reply, image_id):
+                    return ts
                 await asyncio.sleep(wait)
         reply = reply if image_id else reply.without_image()
-        if not await self._put_blocks(envelope, reply):
-            await self._put(envelope, pieces(escape(plain_text(reply)), _POSTABLE_CHARACTERS)[0], [])
+        plain = pieces(escape(plain_text(reply)), _POSTABLE_CHARACTERS)[0]
+        ts = await self._put_blocks(envelope, reply) or await self._put(envelope, plain, [])
         if image and image_id:
             with contextlib.suppress(Undeliverable):
                 await self.send_file(envelope, File(name=image.name, content=image.png, media_type="image/png"))
+        return ts
 
     async def send_file(self, envelope: Envelope, file: File) -> None:
         def holds_it(message: dict[str, Any]) -> bool:
@@ -91,14 +91,16 @@ class SlackPlatform:
             log.warning("A chart could not be uploaded: %s", error)
             return None
 
-    async def _put_blocks(self, envelope: Envelope, reply: Reply, image_id: str | None = None) -> bool:
+    async def _put_blocks(self, envelope: Envelope, reply: Reply, image_id: str | None = None) -> str | None:
+        """None if Slack refuses the layout."""
         try:
-            await self._put(envelope, pieces(escape(reply.text), _EDITABLE_CHARACTERS)[0], blocks_of(reply, image_id))
+            return await self._put(
+                envelope, pieces(escape(reply.text), _EDITABLE_CHARACTERS)[0], blocks_of(reply, image_id)
+            )
         except Undeliverable as error:
             if str(error) in _BAD_LAYOUT:
-                return False
+                return None
             raise
-        return True
 
     async def _put(self, envelope: Envelope, text: str, blocks: list[Block]) -> str:
         """Rewrite the message that this one replaces if that can be done, or else post it. Returns its ts."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from core.access.policy import Footprint
-from core.delivery.place import Place
+from core.actions.origin import Origin
+from core.actions.plan import Effect, Plan, Waiting
 from core.linking.account import Role
-from core.linking.links import Identity
 from core.missions.results import Result
 from core.rendering.reply import Reply
 from core.workspace.view import View
@@ -17,7 +17,7 @@ from core.workspace.view import View
 Kind = Literal["read", "create", "change", "publish"]
 Stage = Literal["Analysing", "Querying", "Drawing"]
 
-Outcome = Result | Reply
+Outcome = Result | Reply | Waiting
 
 
 class Arguments(BaseModel):
@@ -28,18 +28,9 @@ A = TypeVar("A", bound=BaseModel)
 
 
 @dataclass(frozen=True)
-class Origin:
-    way: str
-    """The way in: a chat platform's name, or "cli"."""
-    sender: Identity | None = None
-    place: Place | None = None
-    operator: str | None = None
-    """Who, on the server's own machine, is acting as the person."""
-
-    def __str__(self) -> str:
-        if self.place:
-            return f"{self.way}:{'direct' if self.place.person else self.place.id}"
-        return f"{self.way}:{self.operator}" if self.operator else self.way
+class Request:
+    action: str
+    arguments: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -53,6 +44,8 @@ class Call:
     result_id: str | None = None
     """The result that "it" means."""
     by_agent: bool = False
+    final: bool = False
+    """Whether the model has said that this call is its last."""
     context: Footprint = frozenset()
     """All that the model has been shown so far."""
     report: Callable[[Stage], None] = lambda _stage: None
@@ -61,6 +54,7 @@ class Call:
 @dataclass(frozen=True)
 class Command:
     usage: str
+    """Empty for one that `help` leaves out."""
     pattern: str
     """Must match a whole message, in any letter case. Its named groups are the arguments."""
     summary: str
@@ -77,8 +71,11 @@ class Tool:
 class Action(Generic[A]):
     name: str
     arguments: type[A]
-    handler: Callable[[Call, A], Awaitable[Outcome]]
+    handler: Callable[[Call, A], Awaitable[Result | Reply | Plan | Request]]
+    """A Plan is held for approval, or goes ahead. A Request hands the call on to another action."""
     role: Role = "viewer"
     kind: Kind = "read"
     command: Command | None = None
     tool: Tool | None = None
+    effects: tuple[type[Effect], ...] = ()
+    """Those that its plans can hold."""

@@ -1,18 +1,13 @@
 """All actions, by name and by the commands that run them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
-from core.actions.action import Action
+from core.actions.action import Action, Request
+from core.actions.plan import Effect
 from core.errors import Refusal
-from core.linking.account import Account
-
-
-@dataclass(frozen=True)
-class Request:
-    action: str
-    arguments: dict[str, Any]
+from core.workspace.view import View
 
 
 class Registry:
@@ -25,13 +20,19 @@ class Registry:
                 raise ValueError(f"Two actions are named {action.name}")
             self._actions[action.name] = action
 
+    def effect(self, name: str) -> type[Effect]:
+        return next(effect for action in self._actions.values() for effect in action.effects if effect.name == name)
+
+    def __iter__(self) -> Iterator[Action[Any]]:
+        return iter(self._actions.values())
+
     def get(self, name: str) -> Action[Any]:
         if name not in self._actions:
             raise Refusal(f"There is no action named {name}.")
         return self._actions[name]
 
-    def open_to(self, account: Account) -> list[Action[Any]]:
-        return [action for action in self._actions.values() if account.has_role(action.role)]
+    def open_to(self, view: View) -> list[Action[Any]]:
+        return [a for a in self if view.account.has_role(a.role) and a.name not in view.options.policy.tools_off]
 
     def read_command(self, text: str) -> Request | None:
         text = text.strip()
@@ -41,6 +42,6 @@ class Registry:
                 given = {argument: value for argument, value in match.groupdict().items() if value is not None}
                 return Request(name, {**command.fixed, **given})
         for _, command in commands:
-            if text.lower() == command.usage.split()[0]:
+            if command.usage and text.lower() == command.usage.split()[0]:
                 raise Refusal(f"Write it as: {command.usage}")
         return None

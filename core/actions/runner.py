@@ -1,21 +1,28 @@
-"""The one way that an action runs: is the account active, has it the role, run, audit."""
+"""The one way that an action runs: account active? way in and tool allowed? role? approval? run; audit."""
 
 import asyncio
 import logging
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection
 
-from core.actions.action import Action, Call, Outcome
-from core.actions.registry import Registry, Request
+from core.actions.action import Action, Call, Outcome, Request
+from core.actions.approvals import Approvals
+from core.actions.gate import check_action, check_way_in
+from core.actions.plan import Plan, Waiting
+from core.actions.registry import Registry
 from core.clock import Clock
 from core.errors import Refusal
+from core.linking.account import Account
 from core.linking.accounts import active_account
 from core.missions.results import Result
 from core.rendering.formats import counted
 from core.store import audit
 from core.store.columns import dumps
 from core.store.database import Database
+from core.workspace.rules import AgentPolicy
+from core.workspace.view import Views
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +32,10 @@ WENT_WRONG = (
 
 
 class Runner:
-    def __init__(self, db: Database, registry: Registry, clock: Clock) -> None:
+    def __init__(self, db: Database, views: Views, registry: Registry, approvals: Approvals, clock: Clock) -> None:
         self._db = db
+        self._views = views
+        self._approvals = approvals
         self._registry = registry
         self._clock = clock
 
@@ -34,10 +43,11 @@ class Runner:
         """Raises only Refusal, whose words are safe for the person and the model."""
         try:
             action = self._registry.get(request.action)
-            account = await self._db.read(active_account, call.view.account.id)
-            if not account.has_role(action.role):
-                raise Refusal(f"That needs the {action.role} role, and yours is {account.role}.")
-            outcome = await action.handler(call, _validated(action, request.arguments))
+            account, policy = await self._db.read(self._as_of_now, call)
+            check_way_in(account, policy, call.origin)
+            check_action(account, policy, action.name, action.role)
+            made = await action.handler(call, _validated(action, request.arguments))
+            outcome = await self._db.write(self._approvals.open, call, action, made) if isinstance(made, Plan) else made
         except Refusal as refusal:
             await self._audit(call, request, "refused", str(refusal))
             raise
@@ -48,8 +58,13 @@ class Runner:
             log.exception("The action %s failed", request.action)
             await self._audit(call, request, "failed", type(error).__name__)
             raise Refusal(WENT_WRONG) from error
-        await self._audit(call, request, "done", outcome=outcome)
+        if isinstance(outcome, Request):
+            return await self.run(call, outcome)
+        await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", outcome=outcome)
         return outcome
+
+    def _as_of_now(self, tx: Connection, call: Call) -> tuple[Account, AgentPolicy]:
+        return active_account(tx, call.view.account.id), self._views.snapshot(tx).workspace.rules.options.policy
 
     async def _audit(
         self, call: Call, request: Request, verdict: audit.Verdict, detail: str = "", outcome: Outcome | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from core.access.policy import Footprint
 from core.actions.action import Call, Outcome, Tool
+from core.actions.plan import Waiting
 from core.actions.registry import Registry
 from core.actions.runner import Runner
 from core.agent.history import recallable, tool_result
@@ -35,6 +36,8 @@ class Work:
     turn: Turn
     results: list[Result] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
+    cards: list[Reply] = field(default_factory=list)
+    """Of what waits for approval, or went ahead by itself. The person sees each, whatever the model says."""
 
     def add(self, *messages: ModelMessage) -> None:
         self.turn = replace(self.turn, transcript=(*self.turn.transcript, *messages))
@@ -82,7 +85,7 @@ class Agent:
         about = " ".join([setting.hearsay, *(turn.text for turn in (*history[-2:], work.turn))])
         prompt = await build_prompt(self._reader, view, about, setting.audience)
         before = [prompt.message, *(message for turn in history for message in turn.transcript)]
-        actions = [action for action in self._registry.open_to(view.account) if action.tool]
+        actions = [action for action in self._registry.open_to(view) if action.tool]
         schemas, tools = [tool_schema(a) for a in actions], {a.name: a.tool for a in actions if a.tool}
 
         if work.turn.transcript and view.is_cleared(work.turn.footprint):  # carrying on after a restart
@@ -115,13 +118,15 @@ class Agent:
             if isinstance(outcome, Result):
                 work.results.append(outcome)
             else:
-                work.files += outcome.files
+                reply = outcome.card if isinstance(outcome, Waiting) else outcome
+                work.files += reply.files if not reply.card else ()
+                work.cards += [reply] if reply.card else []
         return _from_calls(done)
 
     async def _use(self, call: Call, tool_call: ToolCall, tools: dict[str, Tool]) -> _Done:
         try:
             step = read_call(tool_call, tools)
-            outcome = await self._runner.run(call, step.request)
+            outcome = await self._runner.run(replace(call, final=step.ending.final), step.request)
         except Refusal as refusal:
             return _Done(f"Error: {refusal}")
         text = describe(outcome, call.view.options.agent.max_result_characters)
@@ -143,6 +148,8 @@ def _from_words(call: Call, work: Work, completion: Completion) -> Conclusion | 
 
 
 def _from_calls(done: Sequence[_Done]) -> Conclusion | None:
+    if waiting := [each.outcome for each in done if isinstance(each.outcome, Waiting)]:
+        return Conclusion(waiting[-1], status="waiting")
     for each in done:
         if each.step and each.step.asks:
             return Conclusion(each.outcome, status="question")
@@ -154,7 +161,7 @@ def _from_calls(done: Sequence[_Done]) -> Conclusion | None:
 
 def _found_nothing(outcome: Outcome) -> bool:
     """No rows, or one row of only zeros and NULLs: what a misspelt filter value gives."""
-    if isinstance(outcome, Reply):
+    if not isinstance(outcome, Result):
         return False
     rows = outcome.rows.rows
     return not rows or (

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from core.actions.action import Outcome
-from core.actions.registry import Request
+from core.actions.action import Outcome, Request
 from core.agent.prompt import question
 from core.agent.tools import describe
 from core.missions.turns import ModelMessage, Turn

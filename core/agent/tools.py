@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from core.actions.action import Action, Outcome, Tool
-from core.actions.registry import Request
+from core.actions.action import Action, Outcome, Request, Tool
+from core.actions.plan import Waiting
 from core.agent.model import ToolCall
 from core.errors import Refusal
 from core.missions.results import Result
@@ -60,7 +60,7 @@ def read_call(call: ToolCall, tools: dict[str, Tool]) -> Step:
 
 def describe(outcome: Outcome, most_characters: int) -> str:
     if not isinstance(outcome, Result):
-        text = plain_text(outcome)
+        text = plain_text(outcome.card if isinstance(outcome, Waiting) else outcome)
         return (
             text
             if len(text) <= most_characters

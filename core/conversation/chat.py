@@ -6,8 +6,8 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from core.actions.action import Call, Origin
-from core.actions.registry import Request
+from core.actions.action import Call, Request
+from core.actions.origin import Origin
 from core.clock import Clock
 from core.conversation import linking
 from core.conversation.conversation import Answer, Conversation
@@ -71,7 +71,10 @@ class Chat:
 
         def commit(tx: Connection) -> None:
             end_turn(tx, answer.turn, self._clock())
-            post(tx, _outgoing(message, reply, call).but(replacing=progress.message_id, question=message.text))
+            asked = _outgoing(message, reply, call).but(question="" if message.by_sayso else message.text)
+            for card in answer.cards:
+                post(tx, asked.but(reply=card, turn_id=None, awaited=False))
+            post(tx, asked.but(replacing=progress.message_id))
 
         return commit
 
@@ -120,7 +123,9 @@ class Chat:
         mission_id = still_there(tx, message.mission_id) or current or start_mission(tx, account_id, now)
         if mission_id != current:
             put_on_thread(tx, account_id, thread, mission_id)
-        return start_turn(tx, mission_id, message.text, now, key, None if message.place.person else thread), False
+        return start_turn(
+            tx, mission_id, message.text, now, key, None if message.place.person or message.by_sayso else thread
+        ), False
 
 
 def _origin(event: Message | Click) -> Origin:

@@ -5,13 +5,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.actions.action import Call, Outcome
-from core.actions.registry import Registry, Request
+from core.actions.action import Call, Outcome, Request
+from core.actions.gate import check_way_in
+from core.actions.plan import Waiting
+from core.actions.registry import Registry
 from core.actions.runner import WENT_WRONG, Runner
 from core.agent.agent import Agent, Conclusion, Setting, Work
 from core.agent.history import retell, said
 from core.conversation.background import Background
-from core.conversation.plain_questions import read_plainly
+from core.conversation.plain_questions import read_plainly, why_unread
 from core.conversation.presenter import Presenter, footer
 from core.conversation.stopping import Stopped, unless_stopped
 from core.delivery.audiences import Audiences
@@ -40,6 +42,8 @@ class Answer:
     reply: Reply
     results: tuple[Result, ...] = ()
     verified: bool = False
+    cards: tuple[Reply, ...] = ()
+    """Sent ahead of the reply, each as a message of its own."""
 
 
 class Conversation:
@@ -86,6 +90,7 @@ class Conversation:
         text = work.turn.text.strip()
         if len(text) > MOST_CHARACTERS:
             raise Refusal(f"That message is longer than {MOST_CHARACTERS:,} characters, which is the most I read.")
+        check_way_in(call.view.account, call.view.options.policy, call.origin)
         background = await self._db.read(Background.load, call, work.turn)
         call = replace(call, result_id=background.previous.id if background.previous else None)
         if not quoted and (command := self._registry.read_command(text)):
@@ -97,7 +102,8 @@ class Conversation:
         if plain and (request := await read_plainly(self._reader, call.view, plain, background)):
             return await self._without_model(call, work, request, as_file["format"] if as_file else None)
         if not self._agent:
-            return _ended(work, Reply(text=_NO_MODEL, suggestions=samples(call.view, has_model=False)), "failed")
+            why = await why_unread(self._reader, call.view, plain, background) or _NO_MODEL
+            return _ended(work, Reply(text=why, suggestions=samples(call.view, has_model=False)), "failed")
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
         setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
@@ -106,8 +112,8 @@ class Conversation:
     async def _without_model(self, call: Call, work: Work, request: Request, file_format: str | None = None) -> Answer:
         outcome = await self._runner.run(call, request)
         reply = await self._show(call, outcome)
-        if isinstance(outcome, Reply):
-            return _ended(work, reply, "answered")
+        if not isinstance(outcome, Result):
+            return _ended(work, reply, "waiting" if isinstance(outcome, Waiting) else "answered")
         if file_format:
             attached = await self.run(call, Request("attach_file", {"result": outcome.id, "format": file_format}))
             reply = reply.but(files=attached.files)
@@ -128,17 +134,20 @@ class Conversation:
         return _ended(work, reply, conclusion.status, result, verified=verified)
 
     async def _show(self, call: Call, outcome: Outcome, follow_ups: Sequence[str] = ()) -> Reply:
-        return await self._presenter.present(call, outcome, follow_ups) if isinstance(outcome, Result) else outcome
+        if isinstance(outcome, Result):
+            return await self._presenter.present(call, outcome, follow_ups)
+        return outcome.card if isinstance(outcome, Waiting) else outcome
 
 
 def _ended(work: Work, reply: Reply, status: Status, shown: Result | None = None, *, verified: bool = False) -> Answer:
     if work.turn.transcript and work.turn.transcript[-1]["role"] != "assistant":
         work.add(said(reply.text))
+    cards = tuple(card for card in work.cards if card.card != reply.card)
     turn = replace(work.turn, status=status, result_id=shown.id if shown else None)
-    if status == "answered" and turn.transcript:
+    if status == "answered" and turn.transcript and not reply.card:
         thumbs = (
             Button(label=label, action="rate", arguments={"turn": turn.id, "helpful": label == "👍"})
             for label in "👍👎"
         )
         reply = reply.but(buttons=(*reply.buttons, *thumbs))
-    return Answer(turn, reply, tuple({result.id: result for result in work.results}.values()), verified)
+    return Answer(turn, reply, tuple({result.id: result for result in work.results}.values()), verified, cards)

@@ -3,9 +3,9 @@
 import re
 from functools import partial
 
-from core.actions.registry import Request
+from core.actions.action import Request
 from core.conversation.background import Background
-from core.semantic.plain import read_question
+from core.semantic.plain import read_question, unknown_value
 from core.semantic.query import MetricQuery
 from core.workspace.reader import Reader
 from core.workspace.view import View
@@ -24,6 +24,12 @@ async def read_plainly(reader: Reader, view: View, text: str, background: Backgr
     if background.previous and (redraw := _REDRAW.fullmatch(text)):
         return Request("chart_result", {"type": redraw[1].lower()})
     return None
+
+
+async def why_unread(reader: Reader, view: View, text: str, background: Background) -> str | None:
+    """Set if all that stands in the way is a filter value that the person's data does not have."""
+    followed = await _followed(reader, view, background)
+    return await unknown_value(text, view.layer, view.calendar, partial(reader.values, view), followed)
 
 
 async def _followed(reader: Reader, view: View, background: Background) -> MetricQuery | None:

@@ -75,7 +75,8 @@ def footer(view: View, results: Sequence[Result], *, verified: bool = False) -> 
 
 def _next_questions(view: View, result: Result, suggested: Sequence[str]) -> Sequence[str]:
     if result.query:
-        return follow_ups(result.query, view.layer, view.calendar)
+        filled = sum(row[-1] is not None for row in result.rows.rows)
+        return follow_ups(result.query, view.layer, view.calendar, filled)
     if suggested or result.as_table:
         return suggested[:3]
     return sample_questions(view.layer, view.calendar)[:2]

@@ -11,6 +11,7 @@ from core.clock import Clock
 from core.delivery.audience import Audience
 from core.delivery.audiences import Audiences
 from core.delivery.buttons import open_buttons
+from core.delivery.cards import note_copy
 from core.delivery.held import hold
 from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
@@ -54,7 +55,9 @@ class Courier:
             return await self._send(job, outgoing)
         view = await self._db.read(self._view_of_asker, outgoing)
         if reply.footprint and not (view and view.is_cleared(reply.footprint)):
-            outgoing = outgoing.but(reply=WITHDRAWN)
+            outgoing = outgoing.but(
+                reply=Reply(text=reply.card.brief) if reply.card and reply.card.stage else WITHDRAWN
+            )
         if place.person:
             return await self._send(job, outgoing)
         if outgoing.reply.exposure == "asker" or not view:
@@ -72,17 +75,22 @@ class Courier:
             wanted = tuple(file for file in reply.files if not file.optional)
             reply = reply.but(files=wanted, footer=(*reply.footer, _FILE_GOES_DIRECT) if wanted else reply.footer)
         try:
-            await (platform.send(envelope, reply) if reply.text else platform.send_file(envelope, reply.files[0]))
+            if not reply.text:
+                await platform.send_file(envelope, reply.files[0])
+                return None
+            message_id = await platform.send(envelope, reply)
         except Undeliverable as error:
             log.warning("A reply to %s could not be delivered: %s", outgoing.asker, error)
             instead = _instead(outgoing, str(error))
             return partial(post, outgoing=instead) if instead else None
-        return partial(self._after_sending, outgoing=outgoing.but(reply=reply), files_here=files_here)
+        return partial(
+            self._after_sending, outgoing=outgoing.but(reply=reply), message_id=message_id, files_here=files_here
+        )
 
-    def _after_sending(self, tx: Connection, outgoing: Outgoing, files_here: bool) -> None:
+    def _after_sending(self, tx: Connection, outgoing: Outgoing, message_id: str, files_here: bool) -> None:
         reply, detour = outgoing.reply, outgoing.detour
-        if not reply.text:
-            return
+        if reply.card:
+            note_copy(tx, outgoing, message_id)
         for file in reply.files:
             alone = Reply(text="", files=(file,), footprint=reply.footprint, exposure=reply.exposure)
             follows = outgoing.but(reply=alone, replacing=None, detour=None, awaited=False)
@@ -106,7 +114,7 @@ class Courier:
         if reply.text and outgoing.question:
             where = f" in {audience.name}" if audience else ""
             reply = reply.but(question=f"You asked{where}: {one_line(outgoing.question)}")
-        if reply.text and shareable and audience and audience.sights and outgoing.mission_id:
+        if reply.text and not reply.card and shareable and audience and audience.sights and outgoing.mission_id:
             held = hold(tx, outgoing.but(replacing=None), self._clock())
             reply = reply.but(
                 buttons=(*reply.buttons, Button(label="Share", action="preview_share", arguments={"held": held}))

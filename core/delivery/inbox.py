@@ -1,5 +1,6 @@
 """What people say and press. An adapter stores it here before it acknowledges it, and repeats are dropped."""
 
+import asyncio
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -9,7 +10,7 @@ from core.linking.links import Identity
 from core.rendering.reply import Button
 from core.store.columns import dumps
 from core.store.database import Database
-from core.store.jobs import enqueue
+from core.store.jobs import NewJob, enqueue_all
 
 MESSAGES = "message"
 CLICKS = "click"
@@ -33,6 +34,8 @@ class Message:
     """With `mission_id`: what a follow-up button was under, which may not be the thread's latest."""
     quoted: str = ""
     """Someone else's message, that this one is about."""
+    by_sayso: bool = False
+    """True if Sayso wrote it, to carry a mission on."""
     unseen: bool = False
     """True if the question is not on show where the answer will go, as with a slash command or a button."""
 
@@ -46,18 +49,35 @@ class Click:
 
 
 class Inbox:
+    """Events that arrive while one batch is being stored share the next commit, so a burst is acknowledged quickly."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._turnstile = asyncio.Lock()
+        self._next: tuple[list[Message | Click], asyncio.Task[None]] | None = None
 
     async def receive(self, event: Message | Click) -> None:
-        await self._db.write(store_event, event)
+        if self._next is None:
+            batch: list[Message | Click] = []
+            self._next = batch, asyncio.create_task(self._store(batch))
+        batch, storing = self._next
+        batch.append(event)
+        await asyncio.shield(storing)
+
+    async def _store(self, batch: list[Message | Click]) -> None:
+        async with self._turnstile:
+            self._next = None
+            await self._db.write_first(enqueue_all, [_job(event) for event in batch])
 
 
 def store_event(tx: Connection, event: Message | Click) -> None:
+    enqueue_all(tx, [_job(event)])
+
+
+def _job(event: Message | Click) -> NewJob:
     """One person's messages in one conversation keep their order. Clicks, and `stop`, wait for nothing."""
     if isinstance(event, Message) and event.text.strip(" .!").lower() in ("stop", "cancel"):
         event = Click(event.key, event.sender, event.place, STOP.id)
     if isinstance(event, Click):
-        enqueue(tx, CLICKS, event.key, dumps(event))
-    else:
-        enqueue(tx, MESSAGES, event.key, dumps(event), lane=f"in {event.sender} {event.place.conversation}")
+        return NewJob(CLICKS, event.key, dumps(event))
+    return NewJob(MESSAGES, event.key, dumps(event), lane=f"in {event.sender} {event.place.conversation}")

@@ -55,8 +55,8 @@ class Platform(Protocol):
 
     def takes_files(self, place: Place) -> bool: ...
 
-    async def send(self, envelope: Envelope, reply: Reply) -> None:
-        """Post all of a reply but its files, fitted to the platform's limits."""
+    async def send(self, envelope: Envelope, reply: Reply) -> str:
+        """Post all of a reply but its files, fitted to the platform's limits. Returns the message's id."""
 
     async def send_file(self, envelope: Envelope, file: File) -> None: ...
 

@@ -21,7 +21,7 @@ _SAMPLES = 4
 _MISSIONS_AT_HOME = 5
 _ROLE_NOTES = {
     "viewer": "You are a viewer: you can ask about the data granted to you.",
-    "builder": "You are a builder: you can ask about the data granted to you.",
+    "builder": "You are a builder: you can also make and change tables, and accept definitions.",
     "admin": "You are an admin: you see all data. Manage access with “sayso apply” and “sayso link-code”.",
 }
 
@@ -51,7 +51,9 @@ class Guidance:
 
     async def help(self, call: Call, _arguments: Arguments) -> Reply:
         view = call.view
-        commands = [action.command for action in self._registry.open_to(view.account) if action.command]
+        commands = [
+            action.command for action in self._registry.open_to(view) if action.command and action.command.usage
+        ]
         return Reply(
             text="Ask me about your data in plain words, or use a command."
             if view.catalog.visible

@@ -11,12 +11,9 @@ from core.missions import missions
 from core.missions.feedback import rate_turn
 from core.missions.missions import Mission
 from core.missions.turns import ask_to_stop
-from core.rendering.reply import Button, Fact, Menu, Reply
+from core.rendering.reply import SILENCE, Button, Fact, Menu, Reply
 from core.store.database import Database
 from core.workspace.view import View
-
-SILENCE = Reply(text="")
-"""For when another message says all there is to say."""
 
 _LISTED = 10
 _ID = r"(?P<mission>m_[0-9a-f]+)"

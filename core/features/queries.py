@@ -93,7 +93,8 @@ class Queries:
         queried = await self._reader.query(view, compiled.sql)
         rows, shape = compiled.finish(queried.rows)
         result = _result(call, compiled.sql, replace(queried, rows=rows), shape)
-        return await self._kept(replace(result, query=query, chart=Chart(type=query.chart) if query.chart else None))
+        chart = Chart(type=query.chart) if query.chart else None
+        return await self._kept(replace(result, query=query, chart=chart, as_table=query.as_table))
 
     async def look_up_values(self, call: Call, arguments: Values) -> Reply:
         visible = call.view.catalog.find(arguments.table)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, insert, selec
 
 from core.linking.account import Account
 from core.linking.accounts import CURRENT, account_from, find_account
-from core.store.schema import links
+from core.store.schema import accounts, links
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,13 @@ def linked_accounts(tx: Connection, people: Collection[Identity]) -> dict[Identi
             rows = tx.execute(here.where(links.c.user_id.in_(user_ids[start : start + _AT_ONCE])))
             found |= {Identity(platform, tenant, row.user_id): account_from(row) for row in rows}
     return found
+
+
+def reachable(tx: Connection, *, roles: Collection[str] = (), ids: Collection[str] = ()) -> dict[str, Identity]:
+    """Where to write to the active accounts with one of these roles or ids: the chat that each linked last."""
+    wanted = accounts.c.role.in_(roles) | accounts.c.id.in_(ids)
+    rows = tx.execute(select(links).join(accounts).where(_LIVE, accounts.c.active, wanted).order_by(links.c.id))
+    return {row.account_id: Identity(row.platform, row.tenant, row.user_id) for row in rows}
 
 
 def link(tx: Connection, identity: Identity, account: Account, now: datetime) -> None:

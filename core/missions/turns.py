@@ -95,6 +95,14 @@ def latest_turns(tx: Connection, mission_id: str, most: int) -> list[Turn]:
     return [_turn(row) for row in tx.execute(_LATEST, {"mission": mission_id, "most": most})]
 
 
+def add_afterword(tx: Connection, turn_id: str | None, text: str) -> None:
+    """Tell later prompts what became of an approval that a finished turn asked for."""
+    row = tx.execute(select(turns).where(turns.c.id == turn_id, turns.c.status != "running")).first()
+    if row and (transcript := _turn(row).transcript):
+        last = transcript[-1] | {"content": f"{transcript[-1].get('content') or ''}\n[Later: {text}]"}
+        tx.execute(_UPDATE, {"turn": turn_id, "transcript": dumps((*transcript[:-1], last))})
+
+
 def note_posted(tx: Connection, turn_id: str, reply_text: str) -> None:
     tx.execute(_UPDATE, {"turn": turn_id, "posted": reply_text})
 

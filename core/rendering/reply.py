@@ -61,6 +61,16 @@ class Menu(_Part):
     options: tuple[Button, ...]
 
 
+class Card(_Part):
+    """Marks a reply that will be rewritten in place."""
+
+    id: str
+    stage: int
+    """Rises with each rewriting."""
+    brief: str
+    """What stands there for a reader who may no longer see the rest."""
+
+
 class Reply(_Part):
     """Shown in the order of these fields."""
 
@@ -81,6 +91,7 @@ class Reply(_Part):
     footprint: Footprint = frozenset()
     """All that a reader must be cleared for."""
     exposure: Exposure = "asker"
+    card: Card | None = None
     free_text: bool = False
     """Whether a model, or SQL, chose some of its words, so that they could name any table the asker knows of."""
 
@@ -95,3 +106,7 @@ class Reply(_Part):
 
     def but(self, **changes: object) -> "Reply":
         return self.model_copy(update=changes)
+
+
+SILENCE = Reply.model_construct(text="")
+"""For when another message says all there is to say."""

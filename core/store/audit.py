@@ -8,7 +8,7 @@ from sqlalchemy import Connection, insert, select
 
 from core.store.schema import audit
 
-Verdict = Literal["done", "refused", "failed", "stopped"]
+Verdict = Literal["done", "waiting", "refused", "failed", "stopped"]
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Database:
         self._readers = ThreadPoolExecutor(_THREADS, "db-read")
         # SQLite has one writer at a time, and waiting for its lock is far slower than queueing here.
         self._writers = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else _THREADS, "db-write")
+        self._places_in_line = asyncio.Semaphore(_THREADS)
         self._listeners: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
         self._migrate()
 
@@ -41,6 +42,11 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
     async def write(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        async with self._places_in_line:
+            return await self.write_first(work, *args, **kwargs)
+
+    async def write_first(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Ahead of most waiting writes: for what a platform is waiting to have acknowledged."""
         topics: set[str] = set()
 
         def run() -> T:
@@ -56,11 +62,14 @@ class Database:
 
     @contextlib.contextmanager
     def begin(self, *, writing: bool = True) -> Iterator[Connection]:
+        afterwards: list[Callable[[], object]] = []
         with self._engine.begin() as tx:
-            tx.info["topics"] = set()
+            tx.info.update(topics=set(), afterwards=afterwards)
             if tx.dialect.name == "sqlite":
                 tx.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield tx
+        for step in afterwards:
+            step()
 
     @contextlib.contextmanager
     def listen(self, topic: str) -> Iterator[asyncio.Event]:
@@ -97,6 +106,11 @@ def notify(tx: Connection, topic: str) -> None:
     tx.info["topics"].add(topic)
 
 
+def after_commit(tx: Connection, step: Callable[[], object]) -> None:
+    """For what cannot be rolled back, such as removing a file."""
+    tx.info["afterwards"].append(step)
+
+
 async def woken(listener: asyncio.Event, seconds: float) -> None:
     """Wait for a listener, or until it is time to poll."""
     with contextlib.suppress(TimeoutError):
@@ -124,7 +138,8 @@ def insert_missing(tx: Connection, table: Table, rows: Sequence[Mapping[str, Any
 
 
 def upsert(tx: Connection, table: Table, **values: Any) -> None:
-    tx.execute(_insert(tx, table).values(values).on_conflict_do_update(index_elements=table.primary_key, set_=values))
+    key = [table.c.id] if "id" in values else table.primary_key
+    tx.execute(_insert(tx, table).values(values).on_conflict_do_update(index_elements=key, set_=values))
 
 
 def _insert(tx: Connection, table: Table) -> Any:

@@ -25,6 +25,8 @@ Handler = Callable[[Job], Awaitable[Commit | None]]
 LEASE = timedelta(seconds=15)
 GIVE_UP_AFTER = timedelta(days=1)
 _POLL_SECONDS = 1.0
+_CLAIMED_TOGETHER = 2
+"""Jobs that start together move in step, and then hold the event loop for long stretches."""
 
 
 class TryLater(Exception):
@@ -60,9 +62,12 @@ class Dispatcher:
             await self._hand_back()
 
     async def _claim(self) -> None:
-        if (free := self._at_once - len(self._running)) > 0:
-            for job in await self._db.write(jobs.claim, self._kind, free, system_clock(), self._lease):
-                self._running[job] = asyncio.create_task(self._attempt(job))
+        while (most := min(self._at_once - len(self._running), _CLAIMED_TOGETHER)) > 0:
+            claimed = await self._db.write(jobs.claim, self._kind, most, system_clock(), self._lease)
+            self._running |= {job: asyncio.create_task(self._attempt(job)) for job in claimed}
+            if len(claimed) < most:
+                return
+            await self._renew()
 
     async def _renew(self) -> None:
         if self._running and time.monotonic() - self._renewed > self._lease.total_seconds() / 4:

@@ -1,13 +1,13 @@
 """The job queue: rows with leases. Jobs that share a lane run one at a time, in the order they were added."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, delete, exists, select, tuple_, update
 
 from core.clock import system_clock
-from core.store.database import insert_new, lock, notify
+from core.store.database import insert_missing, lock, notify
 from core.store.schema import jobs
 
 KEPT = timedelta(days=7)
@@ -29,13 +29,26 @@ class Job:
     created_at: datetime
 
 
-def enqueue(tx: Connection, kind: str, key: str, payload: str, lane: str | None = None) -> bool:
-    """Add a job, unless one with this key was added before."""
-    if lane:
+@dataclass(frozen=True)
+class NewJob:
+    kind: str
+    key: str
+    payload: str
+    lane: str | None = None
+
+
+def enqueue(tx: Connection, kind: str, key: str, payload: str, lane: str | None = None) -> None:
+    enqueue_all(tx, [NewJob(kind, key, payload, lane)])
+
+
+def enqueue_all(tx: Connection, new: Sequence[NewJob]) -> None:
+    """A job whose key was added before is dropped."""
+    for lane in sorted({job.lane for job in new if job.lane}):
         lock(tx, lane)  # so that within a lane, ids are committed in order
     now = system_clock()
-    notify(tx, kind)
-    return insert_new(tx, jobs, kind=kind, key=key, lane=lane, payload=payload, attempts=0, created_at=now, due_at=now)
+    insert_missing(tx, jobs, [vars(job) | {"attempts": 0, "created_at": now, "due_at": now} for job in new])
+    for job in new:
+        notify(tx, job.kind)
 
 
 _open, _earlier = jobs.alias("open"), jobs.alias("earlier")

@@ -179,6 +179,46 @@ held_replies = Table(
     Column("expires_at", Moment, nullable=False),
 )
 
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    _part_of("account_id", "accounts"),
+    Column("mission_id", Text, index=True),
+    Column("turn_id", Text),
+    Column("kind", Text, nullable=False),
+    Column("effect_name", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False, index=True),
+    Column("about", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+autonomy = Table(
+    "autonomy",
+    metadata,
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("go_ahead", Boolean, nullable=False),
+)
+
+cards = Table(
+    "cards",
+    metadata,
+    Column("id", Text, ForeignKey("approvals.id", ondelete="CASCADE"), primary_key=True),
+    Column("reply", Text, nullable=False),
+)
+
+card_copies = Table(
+    "card_copies",
+    metadata,
+    Column("card_id", Text, primary_key=True),
+    Column("place", Words, primary_key=True),
+    Column("message_id", Text, primary_key=True),
+    Column("outgoing", Text, nullable=False),
+)
+
 feedback = Table(
     "feedback",
     metadata,

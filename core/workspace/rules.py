@@ -3,7 +3,7 @@
 import zoneinfo
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -12,6 +12,8 @@ from core.data.table import Table
 from core.semantic.definitions import Definitions
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+Way = Literal["slack", "teams", "cli", "api", "mcp", "channels"]
+DialKind = Literal["create", "change", "publish"]
 
 
 def _known_zone(name: str) -> str:
@@ -40,7 +42,14 @@ class QueryOptions(Strict):
 
 
 class AgentPolicy(Strict):
+    who: tuple[Annotated[str, AfterValidator(str.lower)], ...] = ("everyone",)
+    """The groups that may use Sayso. Admins always may."""
+    ways: tuple[Way, ...] = get_args(Way)
+    go_ahead: tuple[DialKind, ...] = get_args(DialKind)
+    """The kinds of action that people may let go ahead without being asked."""
+    tools_off: tuple[str, ...] = ()
     share: bool = True
+    keep_missions_days: int | None = Field(None, ge=1)
 
 
 class Options(Strict):

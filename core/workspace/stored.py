@@ -8,12 +8,14 @@ from sqlalchemy import Connection, select, update
 from core.data.versions import current_tables, move_tables
 from core.errors import Refusal
 from core.store.columns import dumps, loads
-from core.store.database import insert_new
+from core.store.database import insert_new, lock
 from core.store.schema import workspace
 from core.workspace.rules import Rules, Workspace
 
 Entries = dict[str, JsonValue]
 """A workspace as flat, comparable entries, such as "people.admin@example.com"."""
+
+WORKSPACE_LOCK = "workspace"
 
 _REVISION = select(workspace.c.revision)
 
@@ -38,6 +40,7 @@ def load_workspace(tx: Connection) -> Workspace:
 
 
 def save_workspace(tx: Connection, old: Workspace, new: Workspace, now: datetime) -> None:
+    lock(tx, WORKSPACE_LOCK)
     insert_new(tx, workspace, id=1, revision=0, rules="{}", applied="{}")
     moved = update(workspace).where(workspace.c.revision == old.revision)
     if not tx.execute(moved.values(revision=old.revision + 1, rules=new.rules.model_dump_json())).rowcount:

@@ -19,7 +19,7 @@ LEASE = timedelta(seconds=30)
 def add(db, *keys):
     """A key's first letter is its lane."""
     with db.begin() as tx:
-        return [jobs.enqueue(tx, "work", key, "payload", lane=key[0]) for key in keys]
+        jobs.enqueue_all(tx, [jobs.NewJob("work", key, "payload", lane=key[0]) for key in keys])
 
 
 def claim(db, after=timedelta(0)):
@@ -33,17 +33,18 @@ def stored(db):
 
 
 def test_a_key_is_accepted_once_until_it_is_purged(db):
-    assert add(db, "a1", "a1") == [True, False]
+    add(db, "a1", "a1")
     (job,) = claim(db)
     with db.begin() as tx:
         jobs.finish(tx, job)
         jobs.purge(tx, system_clock())
-    assert add(db, "a1") == [False]
-    assert stored(db)[0].payload == ""
+    add(db, "a1")
+    assert [row.payload for row in stored(db)] == [""]
 
     with db.begin() as tx:
         jobs.purge(tx, system_clock() + jobs.KEPT)
-    assert add(db, "a1") == [True]
+    add(db, "a1")
+    assert len(claim(db)) == 1
 
 
 def test_a_lane_gives_out_one_job_at_a_time(db):

@@ -50,6 +50,14 @@ def upgrade() -> None:
     op.create_index(op.f("ix_audit_at"), "audit", ["at"], unique=False)
     op.create_index(op.f("ix_audit_turn_id"), "audit", ["turn_id"], unique=False)
     op.create_table(
+        "card_copies",
+        sa.Column("card_id", sa.Text(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("outgoing", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("card_id", "place", "message_id", name=op.f("pk_card_copies")),
+    )
+    op.create_table(
         "held_messages",
         sa.Column("sender", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
@@ -111,6 +119,39 @@ def upgrade() -> None:
         sa.Column("rules", sa.Text(), nullable=False),
         sa.Column("applied", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_workspace")),
+    )
+    op.create_table(
+        "approvals",
+        sa.Column("number", SERIAL, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("mission_id", sa.Text(), nullable=True),
+        sa.Column("turn_id", sa.Text(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("effect_name", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_approvals_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_approvals")),
+        sa.UniqueConstraint("id", name=op.f("uq_approvals_id")),
+    )
+    op.create_index(op.f("ix_approvals_account_id"), "approvals", ["account_id"], unique=False)
+    op.create_index(op.f("ix_approvals_effect_name"), "approvals", ["effect_name"], unique=False)
+    op.create_index(op.f("ix_approvals_mission_id"), "approvals", ["mission_id"], unique=False)
+    op.create_index(op.f("ix_approvals_state"), "approvals", ["state"], unique=False)
+    op.create_table(
+        "autonomy",
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("go_ahead", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_autonomy_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("account_id", "kind", name=op.f("pk_autonomy")),
     )
     op.create_table(
         "link_codes",
@@ -182,6 +223,13 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_buttons_account_id"), "buttons", ["account_id"], unique=False)
     op.create_index(op.f("ix_buttons_mission_id"), "buttons", ["mission_id"], unique=False)
+    op.create_table(
+        "cards",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("reply", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["id"], ["approvals.id"], name=op.f("fk_cards_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cards")),
+    )
     op.create_table(
         "held_replies",
         sa.Column("id", sa.Text(), nullable=False),
