@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import typer
 
@@ -40,7 +39,7 @@ def _how_to_settle(replies: Sequence[Reply]) -> list[str]:
 
 def _print_rows(rows: Rows, *, as_json: bool) -> None:
     if as_json:
-        typer.echo(json.dumps(_rows(rows)))
+        typer.echo(json.dumps(rows.as_json()))
         return
     cells = tuple(
         tuple("NULL" if c is None else " ".join(str(c).splitlines()) for c in row) for row in rows.rows[:_ROWS_PRINTED]
@@ -57,7 +56,7 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
     chart = _save(folder, turn.id, reply.image.name, reply.image.png) if reply.image else None
     if as_json:
         results = [
-            _rows(r.rows) | {"id": r.id, "sql": r.sql, "chart": chart if r.id == turn.result_id else None}
+            r.rows.as_json() | {"id": r.id, "sql": r.sql, "chart": chart if r.id == turn.result_id else None}
             for r in answer.results
         ]
         text = plain_text(reply.but(table=None))
@@ -79,11 +78,6 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
         *([f"Mission: {turn.mission_id}"] if turn.transcript else []),
     ]
     _say("\n".join(lines))
-
-
-def _rows(rows: Rows) -> dict[str, Any]:
-    names = [column.name for column in rows.columns]
-    return {"columns": names, "rows": rows.rows, "row_count": rows.row_count, "truncated": rows.truncated}
 
 
 def _save(folder: Path, turn_id: str, name: str, content: bytes) -> str:

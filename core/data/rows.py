@@ -38,3 +38,7 @@ class Rows:
     @property
     def truncated(self) -> bool:
         return self.row_count > len(self.rows)
+
+    def as_json(self) -> dict[str, object]:
+        names = [column.name for column in self.columns]
+        return {"columns": names, "rows": self.rows, "row_count": self.row_count, "truncated": self.truncated}

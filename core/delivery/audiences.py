@@ -12,7 +12,7 @@ from core.linking.account import EVERYONE
 from core.linking.accounts import members_of
 from core.linking.links import linked_accounts
 from core.store.database import Database
-from core.workspace.view import Views
+from core.workspace.view import Sight, Snapshot, Views
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +41,12 @@ class Audiences:
             return Audience(readers.name, (snapshot.sight_of_group(EVERYONE),))
         linked = linked_accounts(tx, readers.members)
         present = [account for person in readers.members if (account := linked.get(person)) and account.active]
-        in_group = members_of(tx, group) if group else []
-        sights = snapshot.sights_of([*present, *in_group])
-        if group and not in_group:
-            sights.append(snapshot.sight_of_group(group))
+        sights = snapshot.sights_of(present) + (sights_of_group(tx, snapshot, group) if group else [])
         if len(present) < len(readers.members) or not sights:
             sights.append(snapshot.sight_of_group(EVERYONE))
         return Audience(readers.name, tuple(sights))
+
+
+def sights_of_group(tx: Connection, snapshot: Snapshot, group: str) -> list[Sight]:
+    """Each member's. A group with no members is judged by its grants alone."""
+    return snapshot.sights_of(members_of(tx, group)) or [snapshot.sight_of_group(group)]

@@ -16,6 +16,7 @@ from core.delivery.held import hold
 from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
 from core.delivery.platform import Envelope, Platform, Undeliverable
+from core.delivery.receipts import Receipt, issue_receipt
 from core.linking.links import linked_account
 from core.missions.missions import put_on_thread, still_there
 from core.missions.turns import note_posted
@@ -81,8 +82,7 @@ class Courier:
             message_id = await platform.send(envelope, reply)
         except Undeliverable as error:
             log.warning("A reply to %s could not be delivered: %s", outgoing.asker, error)
-            instead = _instead(outgoing, str(error))
-            return partial(post, outgoing=instead) if instead else None
+            return partial(_after_failing, outgoing=outgoing, reason=str(error))
         return partial(
             self._after_sending, outgoing=outgoing.but(reply=reply), message_id=message_id, files_here=files_here
         )
@@ -91,9 +91,17 @@ class Courier:
         reply, detour = outgoing.reply, outgoing.detour
         if reply.card:
             note_copy(tx, outgoing, message_id)
+        if outgoing.receipt:
+            issue_receipt(
+                tx, Receipt(outgoing.receipt, "their access no longer covers it" if reply == WITHDRAWN else None)
+            )
+        under = replace(outgoing.place, thread=outgoing.place.thread or message_id)
+        following = outgoing.but(replacing=None, detour=None, receipt=None, awaited=False, question="")
+        for detail in reply.details:
+            post(tx, following.but(reply=detail, place=under, turn_id=None))
         for file in reply.files:
             alone = Reply(text="", files=(file,), footprint=reply.footprint, exposure=reply.exposure)
-            follows = outgoing.but(reply=alone, replacing=None, detour=None, awaited=False)
+            follows = following.but(reply=alone, place=under if reply.details else outgoing.place)
             post(tx, follows if files_here else follows.rerouted())
         if detour and detour.announced:
             post(
@@ -102,7 +110,7 @@ class Courier:
         if not outgoing.place.person and reply.exposure != "anyone":
             open_buttons(tx, reply)
             if outgoing.turn_id:
-                note_posted(tx, outgoing.turn_id, plain_text(reply))
+                note_posted(tx, outgoing.turn_id, plain_text(reply), under.conversation)
             where = f"{outgoing.place.platform}:{outgoing.place.id}"
             entry = audit.Entry(self._clock(), str(outgoing.asker), where, "post", account_id=outgoing.account_id)
             audit.record(tx, replace(entry, turn_id=outgoing.turn_id, footprint=dumps(reply.footprint)))
@@ -111,11 +119,13 @@ class Courier:
         self, tx: Connection, outgoing: Outgoing, audience: Audience | None = None, shareable: bool = False
     ) -> None:
         reply, outgoing = outgoing.reply, outgoing.but(mission_id=still_there(tx, outgoing.mission_id))
+        if outgoing.receipt:
+            issue_receipt(tx, Receipt(outgoing.receipt, "not everyone who can read it there is cleared for it"))
         if reply.text and outgoing.question:
             where = f" in {audience.name}" if audience else ""
             reply = reply.but(question=f"You asked{where}: {one_line(outgoing.question)}")
         if reply.text and not reply.card and shareable and audience and audience.sights and outgoing.mission_id:
-            held = hold(tx, outgoing.but(replacing=None), self._clock())
+            held = hold(tx, outgoing.but(replacing=None, receipt=None), self._clock())
             reply = reply.but(
                 buttons=(*reply.buttons, Button(label="Share", action="preview_share", arguments={"held": held}))
             )
@@ -128,6 +138,13 @@ class Courier:
         if not account or account.id != outgoing.account_id or not account.active:
             return None
         return self._views.of(tx, account.id)
+
+
+def _after_failing(tx: Connection, outgoing: Outgoing, reason: str) -> None:
+    if outgoing.receipt:
+        issue_receipt(tx, Receipt(outgoing.receipt, reason, place_is_gone=True))
+    elif instead := _instead(outgoing, reason):
+        post(tx, instead)
 
 
 def _instead(failed: Outgoing, reason: str) -> Outgoing | None:

@@ -42,13 +42,15 @@ class Outgoing(BaseModel):
     awaited: bool = True
     """Whether others saw the request, and so would wonder at a silence. Nobody sees a click."""
     detour: Detour | None = None
+    receipt: str | None = None
+    """The reference under which to report whether it reached its place."""
 
     def but(self, **changes: object) -> "Outgoing":
         return self.model_copy(update=changes)
 
     def rerouted(self, *, announced: bool = False) -> "Outgoing":
         detour = Detour(self.place, self.replacing, announced)
-        return self.but(place=Place.direct(self.asker), replacing=None, detour=detour)
+        return self.but(place=Place.direct(self.asker), replacing=None, detour=detour, receipt=None)
 
 
 def post(tx: Connection, outgoing: Outgoing) -> None:

@@ -35,6 +35,7 @@ class Sharing:
         warning = (
             f"This will be posted in {where}{files}. People who cannot see this data will read it, and it is audited."
         )
+        details = tuple(detail.but(files=(), exposure="asker") for detail in outgoing.reply.details)
         confirm = Button(label=f"Post in {where}", action="share", arguments=arguments.model_dump(), primary=True)
         return outgoing.reply.but(
             text=f"{warning}\n\n{outgoing.reply.text}", buttons=(confirm,), files=(), exposure="asker"
@@ -63,12 +64,13 @@ class Sharing:
         audience = await self._audiences.of(outgoing.place)
         if audience.sights is None:
             raise Refusal(f"Guests or outsiders may be reading {audience.name}, so no data can be posted there.")
-        reply = outgoing.reply.but(
+        reply = _bare(outgoing.reply).but(
             footer=(*outgoing.reply.footer, f"Shared by {view.account.email}"),
-            buttons=(),
-            menus=(),
-            suggestions=(),
-            files=tuple(file for file in outgoing.reply.files if not file.optional),
-            exposure="company",
+            details=tuple(_bare(detail) for detail in outgoing.reply.details),
         )
         return outgoing.but(reply=reply, awaited=False), audience.name
+
+
+def _bare(reply: Reply) -> Reply:
+    files = tuple(file for file in reply.files if not file.optional)
+    return reply.but(buttons=(), menus=(), suggestions=(), files=files, exposure="company")

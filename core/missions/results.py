@@ -41,6 +41,16 @@ class Provenance:
 
 
 @dataclass(frozen=True)
+class Words:
+    """What an analysis makes of its own rows, in place of the usual headline and findings."""
+
+    headline: str
+    findings: tuple[str, ...] = ()
+    notable: bool = False
+    """Whether it found something that an alert should go off for."""
+
+
+@dataclass(frozen=True)
 class Result:
     id: str
     account_id: str
@@ -58,6 +68,7 @@ class Result:
     chart: Chart | None = None
     """The chart that was asked for. Without one, Sayso chooses."""
     as_table: bool = False
+    words: Words | None = None
 
     @property
     def footprint(self) -> Footprint:

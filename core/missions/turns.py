@@ -103,8 +103,8 @@ def add_afterword(tx: Connection, turn_id: str | None, text: str) -> None:
         tx.execute(_UPDATE, {"turn": turn_id, "transcript": dumps((*transcript[:-1], last))})
 
 
-def note_posted(tx: Connection, turn_id: str, reply_text: str) -> None:
-    tx.execute(_UPDATE, {"turn": turn_id, "posted": reply_text})
+def note_posted(tx: Connection, turn_id: str, reply_text: str, thread: str) -> None:
+    tx.execute(_UPDATE, {"turn": turn_id, "posted": reply_text, "thread": thread})
 
 
 def was_posted(tx: Connection, result_id: str) -> bool:

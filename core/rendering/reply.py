@@ -88,6 +88,8 @@ class Reply(_Part):
     suggestions: tuple[Button, ...] = ()
     """What to ask next, or the answers to a question."""
     files: tuple[File, ...] = ()
+    details: tuple["Reply", ...] = ()
+    """Follow in its thread, each as a message of its own."""
     footprint: Footprint = frozenset()
     """All that a reader must be cleared for."""
     exposure: Exposure = "asker"
