@@ -34,6 +34,11 @@ class Read:
     rules: tuple[Rule, ...]
     """The rules it was read under."""
 
+    @classmethod
+    def naming(cls, table_id: str, columns: Iterable[str] = ()) -> "Read":
+        """For text that names a table and shows none of its cells: whoever sees the table at all is cleared."""
+        return cls(table_id, frozenset(columns), ())
+
 
 Footprint = frozenset[Read]
 

@@ -31,6 +31,8 @@ A = TypeVar("A", bound=BaseModel)
 class Request:
     action: str
     arguments: dict[str, Any]
+    context: Footprint = frozenset()
+    """What a model had been shown, if one wrote these arguments on an earlier day."""
 
 
 @dataclass(frozen=True)

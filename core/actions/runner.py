@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -41,6 +42,7 @@ class Runner:
 
     async def run(self, call: Call, request: Request) -> Outcome:
         """Raises only Refusal, whose words are safe for the person and the model."""
+        call = replace(call, context=call.context | request.context)
         try:
             action = self._registry.get(request.action)
             account, policy = await self._db.read(self._as_of_now, call)
