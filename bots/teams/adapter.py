@@ -1,0 +1,55 @@
+"""Puts the Teams adapter together."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+
+from bots.teams.connector import Connector
+from bots.teams.directory import Directory
+from bots.teams.endpoint import Endpoint
+from bots.teams.files import DECISIONS, Files
+from bots.teams.onedrive import OneDrive
+from bots.teams.platform import TeamsPlatform
+from bots.teams.registration import read_registration
+from bots.teams.sender import Sender
+from bots.teams.sign_in import SignIn
+from bots.teams.trust import establish_trust
+from core.delivery.inbox import Inbox
+from core.settings import Settings
+from core.store.database import Database
+from core.store.dispatcher import Dispatcher
+
+
+class TeamsAdapter:
+    def __init__(self, platform: TeamsPlatform, sign_in: SignIn, uploads: Dispatcher) -> None:
+        self.platform = platform
+        self._sign_in = sign_in
+        self._uploads = uploads
+
+    @property
+    def healthy(self) -> bool:
+        return not self._sign_in.refused
+
+    async def listen(self) -> None:
+        """Activities arrive on the server's port, which leaves only files to see to."""
+        await self._uploads.run()
+
+
+@contextlib.asynccontextmanager
+async def open_teams(
+    settings: Settings, db: Database, inbox: Inbox, site: web.Application
+) -> AsyncIterator[TeamsAdapter]:
+    """Adds its route to the site."""
+    from bots.teams.botframework import Verifier  # botbuilder is slow to import, and a Slack-only Sayso never needs it
+
+    registration = read_registration(settings)
+    async with establish_trust(registration) as (session, sign_in, keys):
+        endpoint = Endpoint(db, inbox, Verifier(registration, keys).vouched_service_url, registration.tenants)
+        site.router.add_post("/api/messages", endpoint.receive)
+        connector = Connector(sign_in, session)
+        directory = Directory(db, connector, registration.app_id)
+        sender = Sender(db, connector, directory)
+        files = Files(db, sender, OneDrive(session, registration.upload_origin))
+        uploads = Dispatcher(db, DECISIONS, files.settle, at_once=4)
+        yield TeamsAdapter(TeamsPlatform(directory, sender, files), sign_in, uploads)

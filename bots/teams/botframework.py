@@ -1,0 +1,36 @@
+"""Checks that a request comes from the Bot Framework. The one module that imports botbuilder."""
+
+import logging
+
+from botframework.connector.auth import AuthenticationConstants, JwtTokenExtractor
+from botframework.connector.auth.verify_options import VerifyOptions
+
+from bots.teams.activities import CHANNEL_ID
+from bots.teams.keys import SigningKeys
+from bots.teams.registration import Registration
+
+log = logging.getLogger(__name__)
+
+_CLOCK_SKEW_SECONDS = 300
+
+
+class Verifier:
+    """botbuilder's adapters let anyone in when the app id is empty, so this uses the validator beneath them."""
+
+    def __init__(self, registration: Registration, keys: SigningKeys) -> None:
+        self._app_id = registration.app_id
+        options = VerifyOptions([registration.issuer], None, _CLOCK_SKEW_SECONDS, ignore_expiration=False)
+        algorithms = AuthenticationConstants.ALLOWED_SIGNING_ALGORITHMS
+        self._extractor = JwtTokenExtractor(options, registration.metadata_url, algorithms)
+        # Its own key store blocks the event loop, and misses a new key for a day.
+        self._extractor.open_id_metadata = keys
+
+    async def vouched_service_url(self, authorization: str) -> str | None:
+        """The service URL that a good token names, or None for any other."""
+        try:
+            identity = await self._extractor.get_identity_from_auth_header(authorization, CHANNEL_ID)
+        except Exception as error:  # it refuses with bare exceptions, and with whatever a garbled token sets off
+            log.info("A token was refused: %s", type(error).__name__)
+            return None
+        claims = identity.claims if identity else {}
+        return claims.get("serviceurl") if claims.get("aud") == self._app_id and "exp" in claims else None

@@ -1,0 +1,74 @@
+"""POST /api/messages: verifies an activity, stores it, and only then answers."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from aiohttp import web
+from pydantic import ValidationError
+from sqlalchemy import Connection
+
+from bots.teams import references
+from bots.teams.activities import CARD_ACTION, CHANNEL_ID, Activity, read_event
+from bots.teams.files import CONSENT, Decision, store_decision
+from core.delivery.inbox import Click, Inbox, Message
+from core.store.database import Database
+
+log = logging.getLogger(__name__)
+
+Verify = Callable[[str], Awaitable[str | None]]
+"""From an Authorization header to the service URL that it vouches for."""
+
+_PRESS_RECEIVED = {"statusCode": 200, "type": "application/vnd.microsoft.activity.message", "value": "Got it."}
+
+
+class Endpoint:
+    def __init__(self, db: Database, inbox: Inbox, verify: Verify, tenants: frozenset[str]) -> None:
+        self._db = db
+        self._inbox = inbox
+        self._verify = verify
+        self._tenants = tenants
+
+    async def receive(self, request: web.Request) -> web.Response:
+        try:
+            activity = await self._admit(request)
+            decision = Decision.read(activity) if (activity.type, activity.name) == ("invoke", CONSENT) else None
+        except ValidationError:
+            raise web.HTTPBadRequest(text="That is not an activity from Teams.") from None
+        event = decision or read_event(activity)
+        if activity.is_removal:
+            await self._db.write(_forget, activity)
+        elif event or activity.is_installation:
+            await self._store(activity, event)
+        elif activity.type == "invoke":
+            return web.Response(status=501)  # how the protocol says "not for this bot"
+        return web.json_response(_PRESS_RECEIVED) if activity.name == CARD_ACTION else web.Response()
+
+    async def _admit(self, request: web.Request) -> Activity:
+        service_url = await self._verify(request.headers.get("Authorization", ""))
+        activity = Activity.model_validate_json(await request.read()) if service_url else None
+        if not activity or activity.service_url != service_url:
+            raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
+        if activity.channel_id != CHANNEL_ID:
+            raise web.HTTPForbidden(text="Sayso answers only in Microsoft Teams.")
+        if activity.tenant not in self._tenants:
+            log.warning("Refused tenant %r: it is not in TEAMS_TENANT_ID or TEAMS_OTHER_TENANT_IDS", activity.tenant)
+            raise web.HTTPForbidden(text="Sayso does not serve this organisation.")
+        return activity
+
+    async def _store(self, activity: Activity, event: Message | Click | Decision | None) -> None:
+        """The way back is stored first, as the event may be answered at once."""
+        await self._db.write_first(references.remember, activity.sender, activity.contact)
+        if isinstance(event, Decision):
+            await self._db.write_first(store_decision, event)
+        elif event:
+            await self._inbox.receive(event)
+
+
+def _forget(tx: Connection, activity: Activity) -> None:
+    conversation = activity.conversation
+    if conversation.kind == "personal":
+        references.forget_person(tx, activity.sender)
+    elif conversation.team_id:
+        references.forget_team(tx, conversation.team_id)
+    else:
+        references.forget_conversation(tx, conversation.id)
