@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
+from functools import partial
 
 from core.actions.approvals import Approvals
 from core.actions.registry import Registry
@@ -13,7 +14,7 @@ from core.agent.model import Model
 from core.clock import Clock, system_clock
 from core.conversation.chat import Chat
 from core.conversation.conversation import Conversation
-from core.conversation.presenter import Presenter
+from core.conversation.presenter import Presenter, footer
 from core.conversation.progress import Pace
 from core.data.engine import Engine
 from core.delivery.audiences import Audiences
@@ -22,13 +23,22 @@ from core.delivery.inbox import CLICKS, MESSAGES, Inbox
 from core.delivery.outbox import SENDS
 from core.delivery.platform import Platform
 from core.features.account import OwnAccount
+from core.features.admin.leaving import cancel_approvals, stop_turns
+from core.features.briefs.composer import Composer
 from core.features.catalog import Browsing
+from core.features.changes.feature import Changes
 from core.features.deciding import Deciding
 from core.features.guidance import Guidance
 from core.features.missions import Missions
+from core.features.proposals.planner import Planner
+from core.features.proposals.proposing import Proposing
 from core.features.queries import Queries
 from core.features.results import Results
+from core.features.saved.keeping import Keeping
+from core.features.saved.running import Running
 from core.features.sharing import Sharing
+from core.linking.codes import cancel_codes
+from core.linking.departures import Departures
 from core.settings import Settings
 from core.store.database import Database
 from core.store.dispatcher import Dispatcher
@@ -56,16 +66,22 @@ class Sayso:
         engine = Engine(workers, settings.tables_dir, settings.key_for("masks"))
         reader = Reader(engine)
         copier = Copier(workers, settings.tables_dir, clock)
-        self.applier = Applier(db, engine, copier, clock)
+        self.registry = Registry()
+        self.departures = Departures()
+        self.applier = Applier(db, engine, copier, self.departures, self.registry.names, settings.home, clock)
 
         self._platforms: dict[str, Platform] = {}
         self._audiences = Audiences(db, self.views, self._platforms)
-        self.registry = Registry()
-        self.approvals = Approvals(self.views, self.registry, settings, clock)
+        self.approvals = Approvals(self.views, self.registry, self.departures, settings, clock)
+        self.departures.register(cancel_codes, stop_turns, partial(cancel_approvals, self.approvals))
         for feature in (
             Browsing(reader),
             Queries(db, reader, clock),
+            Changes(db, reader, settings),
             Results(db, workers),
+            Keeping(db, self.registry),
+            Running(db),
+            Proposing(db, Planner(db, self.views, engine)),
             Missions(db, clock),
             Sharing(db, self._audiences, clock),
             Deciding(db, self.approvals, clock),
@@ -75,9 +91,11 @@ class Sayso:
             self.registry.add(*feature.actions())
         self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings.tables_dir, clock)
         self.runner = Runner(db, self.views, self.registry, self.approvals, clock)
+        presenter = Presenter(workers)
+        self.composer = Composer(self.runner, self.model, presenter.present, footer)
         agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
         self.conversation = Conversation(
-            db, self.registry, self.runner, reader, Presenter(workers), self._audiences, agent
+            db, self.registry, self.runner, reader, presenter, self._audiences, agent
         )
 
     def loops(self, platforms: Mapping[str, Platform], pace: Pace) -> list[Loop]:
@@ -120,24 +138,26 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
     # The SDKs take most of a second to import, which commands such as `sql` should not pay.
     from aiohttp import web
 
-    from bots.slack.adapter import open_slack
+    from bots.slack.adapter import SlackAdapter, open_slack
+    from bots.teams.adapter import TeamsAdapter, open_teams
+    from bots.teams.registration import is_set_up
     from bots.web import listening
 
     settings = sayso.settings
     async with contextlib.AsyncExitStack() as stack:
-        adapters = {}
+        site = web.Application()
+        adapters: dict[str, SlackAdapter | TeamsAdapter] = {}
         if settings.slack_bot_token or settings.slack_app_token:
             adapters["slack"] = await stack.enter_async_context(open_slack(settings, sayso.inbox))
+        if is_set_up(settings):
+            adapters["teams"] = await stack.enter_async_context(open_teams(settings, sayso.db, sayso.inbox, site))
         if not adapters:
-            log.warning(
-                "No chat is set up. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN; `sayso slack manifest` starts you off."
-            )
+            log.warning("No chat is set up. `sayso doctor` says how to connect Slack or Teams.")
 
         async def health(_request: web.Request) -> web.Response:
             parts = {name: adapter.healthy for name, adapter in adapters.items()}
             return web.json_response({"ok": all(parts.values()), **parts}, status=200 if all(parts.values()) else 503)
 
-        site = web.Application()
         site.router.add_get("/healthz", health)
         address = await stack.enter_async_context(listening(site, settings.sayso_host, settings.sayso_port))
         platforms = {name: adapter.platform for name, adapter in adapters.items()}

@@ -21,10 +21,22 @@ class Fact(_Part):
     value: str
 
 
+class Tip(_Part):
+    """What a mark on a chart stands for. Its place is in percent of the picture."""
+
+    text: str
+    left: float
+    top: float
+    width: float
+    height: float
+
+
 class Image(_Part):
     name: str
     png: bytes
     alt: str
+    tips: tuple[Tip, ...] = Field((), exclude=True)
+    """Only a page can show them, so they are not stored with a message."""
 
 
 class File(_Part):

@@ -99,6 +99,8 @@ tables = Table(
     Column("source", Words, nullable=False),
     Column("name", Words, nullable=False),
     Column("file", Text, ForeignKey("versions.file"), nullable=False),
+    Column("owner", Text),
+    Column("footprint", Text, nullable=False),
 )
 
 versions = Table(
@@ -217,6 +219,43 @@ card_copies = Table(
     Column("place", Words, primary_key=True),
     Column("message_id", Text, primary_key=True),
     Column("outgoing", Text, nullable=False),
+)
+
+redefinitions = Table(
+    "redefinitions",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("about", Text, nullable=False),
+)
+
+saved = Table(
+    "saved",
+    metadata,
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Words, primary_key=True),
+    Column("shared", Boolean, nullable=False),
+    Column("about", Text, nullable=False),
+)
+
+briefs = Table(
+    "briefs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    Column("kind", Text, nullable=False),
+    Column("name", Words, nullable=False, index=True),
+    Column("outline", Text, nullable=False),
+    Column("shared", Boolean, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+)
+
+briefs_on_show = Table(
+    "briefs_on_show",
+    metadata,
+    Column("mission_id", Text, ForeignKey("missions.id", ondelete="CASCADE"), primary_key=True),
+    _part_of("brief_id", "briefs"),
+    Column("after_turn", BigInteger, nullable=False),
 )
 
 feedback = Table(

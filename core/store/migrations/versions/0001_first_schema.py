@@ -103,6 +103,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_notes")),
     )
     op.create_table(
+        "redefinitions",
+        sa.Column("number", SERIAL, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_redefinitions")),
+        sa.UniqueConstraint("id", name=op.f("uq_redefinitions_id")),
+    )
+    op.create_table(
         "versions",
         sa.Column("file", sa.Text(), nullable=False),
         sa.Column("columns", sa.Text(), nullable=False),
@@ -154,6 +162,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("account_id", "kind", name=op.f("pk_autonomy")),
     )
     op.create_table(
+        "briefs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("outline", sa.Text(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_briefs_account_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_briefs")),
+    )
+    op.create_index(op.f("ix_briefs_account_id"), "briefs", ["account_id"], unique=False)
+    op.create_index(op.f("ix_briefs_name"), "briefs", ["name"], unique=False)
+    op.create_table(
         "link_codes",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
@@ -198,14 +220,39 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_missions_account_id"), "missions", ["account_id"], unique=False)
     op.create_table(
+        "saved",
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_saved_account_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("account_id", "name", name=op.f("pk_saved")),
+    )
+    op.create_table(
         "tables",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=True),
+        sa.Column("footprint", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["file"], ["versions.file"], name=op.f("fk_tables_file")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tables")),
     )
+    op.create_table(
+        "briefs_on_show",
+        sa.Column("mission_id", sa.Text(), nullable=False),
+        sa.Column("brief_id", sa.Text(), nullable=False),
+        sa.Column("after_turn", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["brief_id"], ["briefs.id"], name=op.f("fk_briefs_on_show_brief_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["mission_id"], ["missions.id"], name=op.f("fk_briefs_on_show_mission_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("mission_id", name=op.f("pk_briefs_on_show")),
+    )
+    op.create_index(op.f("ix_briefs_on_show_brief_id"), "briefs_on_show", ["brief_id"], unique=False)
     op.create_table(
         "buttons",
         sa.Column("id", sa.Text(), nullable=False),

@@ -1,0 +1,1 @@
+"""Briefs and dashboards: one stored list of questions, shown two ways."""
