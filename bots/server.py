@@ -25,6 +25,7 @@ from core.delivery.platform import Platform
 from core.features.account import OwnAccount
 from core.features.admin.leaving import cancel_approvals, stop_turns
 from core.features.briefs.composer import Composer
+from core.features.analyses import Analyses
 from core.features.catalog import Browsing
 from core.features.changes.feature import Changes
 from core.features.deciding import Deciding
@@ -77,6 +78,7 @@ class Sayso:
         for feature in (
             Browsing(reader),
             Queries(db, reader, clock),
+            Analyses(db, reader, clock),
             Changes(db, reader, settings),
             Results(db, workers),
             Keeping(db, self.registry),

@@ -68,6 +68,7 @@ def describe(outcome: Outcome, most_characters: int) -> str:
         )
     rows, shape = outcome.rows, outcome.shape
     notes = [
+        outcome.words and " ".join((outcome.words.headline, *outcome.words.findings)),
         shape.period and f"Period: {shape.period}.",
         shape.partial and f"Only partly covered: the {shape.grain} starting {', '.join(shape.partial)}.",
         *(f"{name} over all groups: {m.total}." for name, m in shape.measures.items() if m.total is not None),

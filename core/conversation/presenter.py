@@ -30,6 +30,8 @@ class Presenter:
             log.exception("A chart could not be drawn")
             table = await self._exhibit(result, as_table=True)
             shown = Exhibit(table.reply.but(findings=("I could not draw the chart, so here is the table.",)), ())
+        if words := result.words:
+            shown = Exhibit(shown.reply.but(text=words.headline, findings=words.findings), ())
         about: dict[str, JsonValue] = {"result": result.id}
         csv = Button(label="CSV", action="attach_file", arguments=about | {"format": "csv"})
         charts = tuple(
@@ -42,12 +44,13 @@ class Presenter:
                 Button(label="Show SQL", action="show_sql", arguments=about),
                 Button(label="Steps", action="show_steps", arguments=about),
                 *([csv] if result.rows.rows else []),
+                Button(label="Save", action="save_query", arguments=about),
             ),
             menus=(Menu(label="Change chart", options=charts),) if charts else (),
             suggestions=suggest(_next_questions(call.view, result, suggested), about),
             footprint=result.footprint,
             exposure="cleared",
-            free_text=result.query is None,
+            free_text=not (result.query or result.analysis),
         )
 
     async def _exhibit(self, result: Result, *, as_table: bool) -> Exhibit:
@@ -77,6 +80,6 @@ def _next_questions(view: View, result: Result, suggested: Sequence[str]) -> Seq
     if result.query:
         filled = sum(row[-1] is not None for row in result.rows.rows)
         return follow_ups(result.query, view.layer, view.calendar, filled)
-    if suggested or result.as_table:
+    if suggested or result.as_table or result.analysis:
         return suggested[:3]
     return sample_questions(view.layer, view.calendar)[:2]

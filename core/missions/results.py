@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from core.access.policy import Footprint
+from core.analysis.scope import Analysis
 from core.data.catalog import Catalog
 from core.data.rows import Cell, Rows
 from core.rendering.chart import Chart
@@ -28,7 +29,8 @@ class Provenance:
 
     @classmethod
     def of(cls, reads: Footprint, catalog: Catalog) -> "Provenance":
-        read = [(catalog.visible[r.table_id], r.columns) for r in reads if r.table_id in catalog.visible]
+        direct = (r for r in reads if not r.inherited and r.table_id in catalog.visible)
+        read = [(catalog.visible[r.table_id], r.columns) for r in direct]
         limiting = [rule for visible, _ in read if visible.filtered for rule in visible.rules]
         attributes = {f"{name}: {', '.join(map(str, values)) or 'none'}" for r in limiting for name, values in r.values}
         return cls(
@@ -69,6 +71,8 @@ class Result:
     """The chart that was asked for. Without one, Sayso chooses."""
     as_table: bool = False
     words: Words | None = None
+    analysis: Analysis | None = None
+    """Set when an analysis worked it out. Its SQL is then every statement that ran."""
 
     @property
     def footprint(self) -> Footprint:
@@ -76,9 +80,17 @@ class Result:
 
 
 def save_result(tx: Connection, result: Result, now: datetime) -> None:
-    about = replace(result, rows=replace(result.rows, rows=()))
     row = {"id": result.id, "account_id": result.account_id, "turn_id": result.turn_id, "created_at": now}
-    tx.execute(insert(results), row | {"about": dumps(about), "rows": dumps(result.rows.rows)})
+    tx.execute(insert(results), row | {"about": _about(result), "rows": dumps(result.rows.rows)})
+
+
+def note_redrawn(tx: Connection, result: Result) -> None:
+    """So that it is saved with the chart that it was last shown as."""
+    tx.execute(update(results).where(results.c.id == result.id).values(about=_about(result)))
+
+
+def _about(result: Result) -> str:
+    return dumps(replace(result, rows=replace(result.rows, rows=())))
 
 
 def load_result(tx: Connection, result_id: str, *, with_rows: bool = True) -> Result | None:

@@ -20,6 +20,8 @@ class Measure:
     """Its value over all groups, also those beyond a top N, where a query worked that out."""
     counts: bool = False
     """Whether it says how many things there are."""
+    change: str = ""
+    """How it compares with the period before, for its tile: "▲ 12.5% from $800"."""
 
 
 @dataclass(frozen=True)

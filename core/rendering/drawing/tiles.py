@@ -12,7 +12,8 @@ from core.rendering.fields import Field
 from core.rendering.formats import exact
 
 _GAP, _PADDING, _HEIGHT = 20, 30, 190
-_CAPTION = Font(28)
+_CAPTION, _CHANGE = Font(28), Font(26)
+_CHANGE_HEIGHT = 44
 _LONGEST_FULL_FIGURE = 11
 
 
@@ -22,7 +23,9 @@ def draw_tiles(frame: Frame, plot: Plot) -> None:
     width = (ROOM + _GAP) / columns - _GAP
     room = width - 2 * _PADDING
     captions = [_CAPTION.wrapped(caption, room, 2) for caption, _ in tiles]
-    height = _HEIGHT + _CAPTION.line_height * (max(map(len, captions)) - 1)
+    changes = [_CHANGE.wrapped(change, room, 2) if change else [] for change in _changes(plot, len(tiles))]
+    below = _CHANGE_HEIGHT * max(map(len, changes))
+    height = _HEIGHT + _CAPTION.line_height * (max(map(len, captions)) - 1) + below
     body = frame.body(math.ceil(len(tiles) / columns) * (height + _GAP) - _GAP + 10)
     widest = max(Font(84, bold=True).width(figure) for _, figure in tiles)
     font = Font(min(84, int(84 * room / widest)), bold=True)
@@ -32,7 +35,15 @@ def draw_tiles(frame: Frame, plot: Plot) -> None:
         frame.canvas.bars([left, top, left + width, top + 5], PALETTE[0])
         for row, line in enumerate(lines):
             frame.canvas.write(line, left + _PADDING, top + 46 + row * _CAPTION.line_height, _CAPTION, MUTED)
-        frame.canvas.write(figure, left + _PADDING, top + height - 70, font, INK)
+        frame.canvas.write(figure, left + _PADDING, top + height - below - 70, font, INK)
+        for row, line in enumerate(changes[index]):
+            frame.canvas.write(line, left + _PADDING, top + height - below + row * _CHANGE.line_height, _CHANGE, INK)
+
+
+def _changes(plot: Plot, count: int) -> list[str]:
+    if plot.choice.x:
+        return [""] * count
+    return [measure.change if (measure := y.shape.measures.get(y.column.name)) else "" for y in plot.choice.y]
 
 
 def _tiles(plot: Plot) -> list[tuple[str, str]]:

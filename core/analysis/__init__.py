@@ -1,0 +1,1 @@
+"""The rules and statistics behind the analyses. Nothing here reads data."""

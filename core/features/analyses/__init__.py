@@ -1,0 +1,74 @@
+"""The analyses: each reads as the person who asks, and gives one result with its own words."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from core.actions.action import Action, Call
+from core.analysis.scope import Analysis, AnalysisName, Scope
+from core.clock import Clock
+from core.errors import Refusal
+from core.features.analyses.comparison import compare_metrics
+from core.features.analyses.study import Found, Study
+from core.missions.results import Provenance, Result, save_result
+from core.semantic.plain import match_filters
+from core.semantic.query import MetricQuery
+from core.semantic.wording import filter_phrase
+from core.store.columns import new_id
+from core.store.database import Database
+from core.workspace.reader import Reader
+from core.workspace.view import View
+
+Method = Callable[[Study], Awaitable[Found]]
+
+
+class Analyses:
+    def __init__(self, db: Database, reader: Reader, clock: Clock) -> None:
+        self._db = db
+        self._reader = reader
+        self._clock = clock
+
+    def actions(self) -> list[Action[Any]]:
+        methods: dict[AnalysisName, Method] = {
+            "compare_metrics": compare_metrics,
+        }
+        return [Action(name, Scope, partial(self._run, name, method)) for name, method in methods.items()]
+
+    async def _run(self, name: AnalysisName, method: Method, call: Call, scope: Scope) -> Result:
+        view = call.view
+        call.report("Querying")
+        study = Study(self._reader, view, await self._resolved(view, scope))
+        found = await method(study)
+        provenance = Provenance.of(study.reads, view.catalog)
+        filters = tuple(map(filter_phrase, study.scope.filters))
+        limits = "; ".join((*filters, *["in the data you can see"] * provenance.filtered))
+        headline = f"{found.words.headline.removesuffix('.')} ({limits})." if limits else found.words.headline
+        result = Result(
+            new_id("r"),
+            view.account.id,
+            call.turn_id,
+            ";\n\n".join(study.statements),
+            found.rows,
+            replace(found.shape, filters=filters, currency=view.options.currency),
+            provenance,
+            study.reads,
+            call.context,
+            chart=found.chart,
+            as_table=found.chart is None,
+            words=replace(found.words, headline=headline.replace(") (", "; ") if limits else headline),
+            analysis=Analysis(name=name, **dict(study.scope)),
+        )
+        await self._db.write(save_result, result, self._clock())
+        return result
+
+    async def _resolved(self, view: View, scope: Scope) -> Scope:
+        """With every name and value spelled as it is stored."""
+        if not scope.metrics:
+            if scope.filters:
+                raise Refusal("Filters apply only to an analysis of metrics. Leave them out.")
+            return scope
+        by = (view.layer.dimension(scope.by).name,) if scope.by else ()
+        query = MetricQuery(metrics=scope.metrics, by=by, filters=scope.filters)
+        query = await match_filters(query, view.layer, partial(self._reader.values, view))
+        return Scope(metrics=query.metrics, period=scope.period, by=next(iter(by), None), filters=query.filters)
