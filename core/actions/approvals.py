@@ -21,6 +21,7 @@ from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
 from core.errors import Refusal
 from core.linking.account import Role
+from core.linking.departures import Departures
 from core.linking.links import reachable
 from core.missions.missions import still_there
 from core.missions.turns import add_afterword
@@ -40,9 +41,12 @@ _MOST_DECIDERS_TOLD = 20
 
 
 class Approvals:
-    def __init__(self, views: Views, registry: Registry, settings: Settings, clock: Clock) -> None:
+    def __init__(
+        self, views: Views, registry: Registry, departures: Departures, settings: Settings, clock: Clock
+    ) -> None:
         self._views = views
         self._registry = registry
+        self._departures = departures
         self._settings = settings
         self._clock = clock
 
@@ -99,11 +103,14 @@ class Approvals:
         if approval.settled_at and approval.settled_at + UNDO_FOR < self._clock():
             raise Refusal(f"That is more than {UNDO_FOR.days} days old, so it can no longer be undone.")
         check_action(view.account, view.options.policy, approval.action, approval.role)
-        note = effect.undo(tx, Decision(approval.id, view, view, self._settings, self._clock()))
+        note = effect.undo(tx, Decision(approval.id, view, view, self._settings, self._clock(), self._departures))
         return self._settle(tx, approval, "undone", call.origin, view, note)
 
     def expire(self, tx: Connection) -> None:
         self._close_all(tx, approvals.c.expires_at <= self._clock(), "expired", "")
+
+    def staged_files(self, tx: Connection) -> set[str]:
+        return {f for each in find_approvals(tx, approvals.c.state == "waiting") for f in self.effect_of(each).staged}
 
     def cancel_all(self, tx: Connection, account_id: str, why: str) -> list[Approval]:
         return self._close_all(tx, approvals.c.account_id == account_id, "cancelled", why)
@@ -131,7 +138,7 @@ class Approvals:
                 raise Refusal(f"The access of {approval.email} no longer covers the data it was made from.")
             with tx.begin_nested():
                 note = self.effect_of(approval).apply(
-                    tx, Decision(approval.id, asker, decider, self._settings, self._clock())
+                    tx, Decision(approval.id, asker, decider, self._settings, self._clock(), self._departures)
                 )
         except Refusal as refusal:
             return self._settle(tx, approval, "out of date", origin, decider, str(refusal))
@@ -170,6 +177,8 @@ class Approvals:
         if state != "automatic":
             rewrite_card(tx, self.card(approval))
             add_afterword(tx, approval.turn_id, said)
+        if approval.deciders == "builder" and state != "cancelled" and approval.settled_by != approval.email:
+            _tell_proposer(tx, approval, said)
         if state not in (*LANDED, "undone"):
             after_commit(tx, partial(self.effect_of(approval).discard, self._settings))
         return approval
@@ -189,6 +198,13 @@ class Approvals:
             post(
                 tx, Outgoing(reply=self.card(approval), place=Place.direct(person), asker=person, account_id=account_id)
             )
+
+
+def _tell_proposer(tx: Connection, approval: Approval, said: str) -> None:
+    """Rewriting a card that may be days old notifies nobody."""
+    if person := approval.origin.sender:
+        reply = Reply(question=approval.preview.text, text=said, footprint=approval.preview.footprint)
+        post(tx, Outgoing(reply=reply, place=Place.direct(person), asker=person, account_id=approval.account_id))
 
 
 def may_decide(view: View, approval: Approval) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from core.access.policy import Footprint
 from core.linking.account import Role
+from core.linking.departures import Departures
 from core.rendering.reply import Reply
 from core.settings import Settings
 from core.workspace.rules import DialKind
@@ -28,6 +29,7 @@ class Decision:
     decider: View
     settings: Settings
     now: datetime
+    departures: Departures
 
 
 class Effect(BaseModel):
@@ -42,6 +44,11 @@ class Effect(BaseModel):
     def can_undo(self) -> bool:
         return False
 
+    @property
+    def staged(self) -> tuple[str, ...]:
+        """Its files in the folder of tables, which are kept for as long as it waits."""
+        return ()
+
     def apply(self, tx: Connection, decision: Decision) -> str:
         """Runs in the transaction that settles the approval, and says what it did. A Refusal makes it out of date."""
         raise NotImplementedError
@@ -52,6 +59,8 @@ class Effect(BaseModel):
 
     def discard(self, settings: Settings) -> None:
         """Clear away what was staged, as it will never land."""
+        for file in self.staged:
+            (settings.tables_dir / file).unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

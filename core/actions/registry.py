@@ -1,7 +1,7 @@
 """All actions, by name and by the commands that run them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from core.actions.action import Action, Request
@@ -19,6 +19,11 @@ class Registry:
             if action.name in self._actions:
                 raise ValueError(f"Two actions are named {action.name}")
             self._actions[action.name] = action
+
+    @property
+    def names(self) -> Collection[str]:
+        """A live view, which shows later additions too."""
+        return self._actions.keys()
 
     def effect(self, name: str) -> type[Effect]:
         return next(effect for action in self._actions.values() for effect in action.effects if effect.name == name)

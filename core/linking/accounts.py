@@ -39,7 +39,7 @@ def find_account(tx: Connection, email: str) -> Account | None:
 def account_named(tx: Connection, email: str) -> Account:
     if account := find_account(tx, email):
         return account
-    raise Refusal(f"There is no account for {email}. Add it under `people` in the workspace file, and apply that.")
+    raise Refusal(f"There is no account for {email}. An admin adds one with `user add`, or in the workspace file.")
 
 
 def active_account(tx: Connection, account_id: str) -> Account:
@@ -51,7 +51,7 @@ def active_account(tx: Connection, account_id: str) -> Account:
 
 def save_account(tx: Connection, account: Account) -> None:
     encoded = {"groups": dumps(sorted(account.groups)), "attributes": dumps(account.attributes)}
-    upsert(tx, accounts, **vars(account) | encoded)
+    upsert(tx, accounts, **vars(account) | encoded, removed_at=None)
 
 
 def remove_account(tx: Connection, account_id: str, now: datetime) -> None:

@@ -22,7 +22,7 @@ def issue_code(tx: Connection, account: Account, now: datetime) -> str:
     if not account.active:
         raise Refusal(f"The account of {account.email} is disabled.")
     code = "-".join("".join(secrets.choice(_ALPHABET) for _ in range(4)) for _ in range(3))
-    tx.execute(delete(link_codes).where(link_codes.c.account_id == account.id))
+    cancel_codes(tx, account)
     tx.execute(insert(link_codes).values(digest=_digest(code), account_id=account.id, expires_at=now + VALID_FOR))
     return code
 
@@ -31,6 +31,11 @@ def spend_code(tx: Connection, code: str, now: datetime) -> str | None:
     """Use a code up. Returns its account's id if it was still good."""
     row = tx.execute(delete(link_codes).where(link_codes.c.digest == _digest(code)).returning(link_codes)).first()
     return row.account_id if row and row.expires_at > now else None
+
+
+def cancel_codes(tx: Connection, account: Account) -> list[str]:
+    cancelled = tx.execute(delete(link_codes).where(link_codes.c.account_id == account.id)).rowcount
+    return ["Cancelled their link code"] * cancelled
 
 
 def _digest(code: str) -> str:

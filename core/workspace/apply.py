@@ -1,30 +1,35 @@
 """Applies a document to the workspace: all of it, or nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from core.clock import Clock
 from core.data.engine import Engine
-from core.data.table import Table
+from core.data.table import MY, SHARED, Table
 from core.errors import Refusal
 from core.linking.account import Account
-from core.linking.accounts import all_accounts, remove_account, save_account
+from core.linking.accounts import all_accounts
+from core.linking.departures import Departures
 from core.store import audit
 from core.store.database import Database
-from core.workspace.bind_access import bind_grants, bind_people, check_group
+from core.workspace.bind_access import bind_grants, bind_people, check_group, check_policy
 from core.workspace.bind_definitions import bind_definitions, bind_descriptions
 from core.workspace.difference import changed, check_overwrites, differences, settled, table_differences
 from core.workspace.export import document_of, entries_of, whole_catalog
+from core.workspace.export_folders import usable_folder
 from core.workspace.file import Document, at
-from core.workspace.rules import Channel, Options, Rules, Source, Workspace
+from core.workspace.rules import Channel, ExportFolder, Options, Rules, Source, Workspace
 from core.workspace.sources import Copier
 from core.workspace.stored import Entries, last_applied, load_workspace, note_applied, save_workspace
 
-_LATER_JOINERS = "{} will get answers that its audience may see. Whoever joins it later can read them in its history."
+Located = TypeVar("Located", Source, ExportFolder)
+
+LATER_JOINERS = "{} will get answers that its audience may see. Whoever joins it later can read them in its history."
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class State:
     def document(self) -> Document:
         return document_of(self.workspace, self.accounts)
 
+    def save(self, tx: Connection, old: "State", departures: Departures, now: datetime) -> list[str]:
+        """Says what was ended for those who left."""
+        save_workspace(tx, old.workspace, self.workspace, now)
+        return departures.save_accounts(tx, old.accounts, self.accounts, now)
+
 
 @dataclass(frozen=True)
 class Applied:
@@ -48,10 +58,22 @@ class Applied:
 
 
 class Applier:
-    def __init__(self, db: Database, engine: Engine, copier: Copier, clock: Clock) -> None:
+    def __init__(
+        self,
+        db: Database,
+        engine: Engine,
+        copier: Copier,
+        departures: Departures,
+        actions: Collection[str],
+        home: Path,
+        clock: Clock,
+    ) -> None:
         self._db = db
         self._engine = engine
         self._copier = copier
+        self._departures = departures
+        self._actions = actions
+        self._home = home
         self._clock = clock
 
     async def apply(
@@ -66,7 +88,8 @@ class Applier:
     ) -> Applied:
         """`folder` is where the document's relative paths start."""
         old = await self._db.read(State.load)
-        kept = State(Workspace(0, Rules(), {}), []) if prune else old
+        made = {table.id: table for table in old.workspace.tables.values() if table.owner}
+        kept = State(Workspace(0, Rules(), made), []) if prune else old
         sources = {name: _anchored(source, folder) for name, source in document.sources.items()}
         tables, notes = dict(kept.workspace.tables), list[str]()
         try:
@@ -76,29 +99,34 @@ class Applier:
                     copied = await self._copier.copy(name, source, old.workspace.tables)
                 tables |= copied.tables
                 notes += copied.notes
-            new = await self._bind(document, sources, tables, kept, old)
+            new = await self._bind(document, folder, sources, tables, kept, old)
             before, after = entries_of(old.document), entries_of(new.document)
             applied = await self._db.read(last_applied)
             if not force:
                 check_overwrites(before, after, applied)
             lines = (*table_differences(old.workspace.tables, tables), *differences(before, after))
             notes += [
-                _LATER_JOINERS.format(name)
-                for name in document.channels
-                if f"channels.{name}" in changed(before, after)
+                LATER_JOINERS.format(name) for name in document.channels if f"channels.{name}" in changed(before, after)
             ]
             if dry_run:
                 self._copier.discard(tables, old.workspace.tables)
             else:
                 entry = audit.Entry(self._clock(), who, "cli", "apply", detail="\n".join(lines))
-                await self._db.write(_save, old, new, after if prune else settled(document, applied, after), entry)
+                stated = after if prune else settled(document, applied, after)
+                notes += await self._db.write(self._save, old, new, stated, entry)
         except Refusal:
             self._copier.discard(tables, old.workspace.tables)
             raise
         return Applied(lines, tuple(notes))
 
     async def _bind(
-        self, document: Document, sources: dict[str, Source], tables: dict[str, Table], kept: State, old: State
+        self,
+        document: Document,
+        folder: Path,
+        sources: dict[str, Source],
+        tables: dict[str, Table],
+        kept: State,
+        old: State,
     ) -> State:
         rules = kept.workspace.rules
         catalog = whole_catalog(replace(old.workspace, tables=tables))
@@ -115,29 +143,29 @@ class Applier:
         bound = Rules(
             options=Options.model_validate(_merged(rules.options.model_dump(), given)),
             sources=rules.sources | sources,
+            exports=rules.exports | {name: _anchored(export, folder) for name, export in document.exports.items()},
             groups=tuple(sorted(groups)),
             grants=grants,
             channels=rules.channels | channels,
             definitions=await bind_definitions(document, rules.definitions, catalog, self._engine),
             descriptions=bind_descriptions(document, rules.descriptions, catalog),
+            dropped=old.workspace.rules.dropped,
         )
+        for name in bound.exports:
+            with at("exports", name):
+                usable_folder(bound, name, self._home)
+        check_policy(bound.options.policy, groups, self._actions)
         return State(Workspace(old.workspace.revision, bound, tables), accounts)
 
-
-def _save(tx: Connection, old: State, new: State, applied: Entries, entry: audit.Entry) -> None:
-    save_workspace(tx, old.workspace, new.workspace, entry.at)
-    before = {account.id: account for account in old.accounts}
-    for account in new.accounts:
-        if account != before.pop(account.id, None):
-            save_account(tx, account)
-    for account_id in before:
-        remove_account(tx, account_id, entry.at)
-    note_applied(tx, applied)
-    audit.record(tx, entry)
+    def _save(self, tx: Connection, old: State, new: State, applied: Entries, entry: audit.Entry) -> list[str]:
+        ended = new.save(tx, old, self._departures, entry.at)
+        note_applied(tx, applied)
+        audit.record(tx, replace(entry, detail="\n".join([entry.detail, *ended])))
+        return ended
 
 
-def _anchored(source: Source, folder: Path) -> Source:
-    return source.model_copy(update={"path": str((folder / Path(source.path).expanduser()).resolve())})
+def _anchored(entry: Located, folder: Path) -> Located:
+    return entry.model_copy(update={"path": str((folder / Path(entry.path).expanduser()).resolve())})
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -145,5 +173,7 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_spelling(name: str, sources: Mapping[str, Source]) -> None:
+    if name.lower() in (MY, SHARED):
+        raise Refusal(f"The name {name} is kept for the tables that people make. Call this source something else.")
     if other := next((other for other in sources if other != name and other.lower() == name.lower()), None):
         raise Refusal(f"This source is spelled {other} in the workspace. Spell it the same way.")

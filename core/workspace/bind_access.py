@@ -1,6 +1,7 @@
 """Turns a document's people, groups, grants and channels into their stored form, checking each."""
 
 from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
 
 from core.access.grants import Grant
 from core.data.catalog import Catalog
@@ -10,6 +11,9 @@ from core.errors import Refusal
 from core.linking.account import EVERYONE, Account
 from core.store.columns import new_id
 from core.workspace.file import Document, GrantEntry, at
+from core.workspace.rules import AgentPolicy
+
+_ALWAYS_ON = ("show_policy", "set_policy", "approve", "decline")
 
 
 def bind_people(document: Document, kept: Sequence[Account], known: Sequence[Account]) -> list[Account]:
@@ -30,7 +34,20 @@ def bind_people(document: Document, kept: Sequence[Account], known: Sequence[Acc
 
 def check_group(name: str, groups: Collection[str]) -> None:
     if name != EVERYONE and name not in groups:
-        raise Refusal(f"Nobody is in a group named {name}. Put a person in it, or list it under `groups`.")
+        raise Refusal(f"Nobody is in a group named {name}. Put a person in it, or add it to the groups.")
+
+
+def check_policy(policy: AgentPolicy, groups: Collection[str], actions: Collection[str]) -> None:
+    with at("policy", "who"):
+        for group in policy.who:
+            check_group(group, groups)
+    with at("policy", "tools_off"):
+        for name in policy.tools_off:
+            if name not in actions:
+                closest = ", ".join(get_close_matches(name, list(actions), cutoff=0))
+                raise Refusal(f"There is no action named {name}. The closest are {closest}.")
+            if name in _ALWAYS_ON:
+                raise Refusal(f"{name} cannot be switched off, as admins need it to change the policy back.")
 
 
 async def bind_grants(
@@ -40,9 +57,9 @@ async def bind_grants(
     grants = []
     for index, entry in enumerate(document.grants):
         with at("grants", index, "to"):
-            group, account_id = _grantee(entry.to, by_email, groups)
+            group, account_id = grantee(entry.to, by_email, groups)
         with at("grants", index, "tables"):
-            tables = [table for name in entry.tables for table in _tables(name, catalog)]
+            tables = [table for name in entry.tables for table in tables_named(name, catalog)]
         with at("grants", index, "write"):
             if entry.write and (entry.rows or entry.masks):
                 raise Refusal("A grant to write covers the whole table, so it takes no `rows` or `masks`.")
@@ -59,12 +76,12 @@ async def bind_grants(
     return tuple(dict.fromkeys(grants))
 
 
-def _grantee(to: str, by_email: Mapping[str, Account], groups: Collection[str]) -> tuple[str | None, str | None]:
+def grantee(to: str, by_email: Mapping[str, Account], groups: Collection[str]) -> tuple[str | None, str | None]:
     if "@" not in to:
         check_group(to, groups)
         return to, None
     if to not in by_email:
-        raise Refusal(f"There is no account for {to}. Add it under `people`.")
+        raise Refusal(f"There is no account for {to}. Add the person first.")
     return None, by_email[to].id
 
 
@@ -72,7 +89,7 @@ def _receives(account: Account, entry: GrantEntry) -> bool:
     return entry.to in (EVERYONE, account.email, *account.groups)
 
 
-def _tables(name: str, catalog: Catalog) -> list[Table]:
+def tables_named(name: str, catalog: Catalog) -> list[Table]:
     """`source.*` stands for the tables that the source has now, never for later ones."""
     of_source = [v.table for v in catalog.visible.values() if f"{v.table.source}.*".lower() == name.lower()]
     return of_source or [catalog.find(name).table]

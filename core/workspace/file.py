@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
@@ -14,9 +14,10 @@ from core.access.grants import Mask
 from core.errors import Refusal
 from core.linking.account import AttributeValue, Role
 from core.semantic.definitions import Format
-from core.workspace.rules import Channel, Options, Source, Strict
+from core.workspace.rules import Channel, ExportFolder, Options, Source, Strict
 
 Place = tuple[str | int, ...]
+Model = TypeVar("Model", bound=Strict)
 
 MOST_BYTES = 20_000_000
 
@@ -78,6 +79,7 @@ class MetricEntry(Strict):
 
 class Document(Options):
     sources: dict[Name, Source] = {}
+    exports: dict[Name, ExportFolder] = {}
     people: dict[Email, PersonEntry] = {}
     groups: tuple[Group, ...] = ()
     grants: tuple[GrantEntry, ...] = ()
@@ -106,24 +108,74 @@ def at(*place: str | int) -> Iterator[None]:
         raise Mistake(place, str(refusal)) from None
 
 
+def validated(data: object) -> Document:
+    return _validated_as(Document, data)
+
+
+def _validated_as(model: type[Model], data: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = _CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
+        raise Mistake(first["loc"], f"{cause}.") from None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """YAML from a file or a message. `name` is what a refusal calls it."""
+
+    name: str
+    root: yaml.Node
+    data: object
+
+    @classmethod
+    def parse(cls, name: str, text: str | bytes, *, aliases: bool = True) -> "Passage":
+        """A few aliases can stand for billions of values, so they are for the operator alone."""
+        try:
+            if not aliases and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text)):
+                raise Refusal(f"{name} uses a YAML alias (*name). Write the value out.")
+            loader = _Loader(text)
+            root = loader.get_single_node()
+            if not isinstance(root, yaml.MappingNode):
+                step = "`sayso init` writes a file to start from" if aliases else "Write it as in the workspace file"
+                raise Refusal(f"{name} holds no settings. {step}.")
+            data = loader.construct_document(root)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise Refusal(f"{name}, line {line}: {error.problem}.") from None
+        except yaml.YAMLError:
+            raise Refusal(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        return cls(name, root, {key: value for key, value in data.items() if value is not None or key == "grants"})
+
+    def read_as(self, model: type[Model]) -> Model:
+        try:
+            return _validated_as(model, self.data)
+        except Mistake as mistake:
+            raise self.locate(mistake) from None
+
+    def locate(self, mistake: Mistake) -> Refusal:
+        return _located(self.name, self.root, mistake)
+
+
 @dataclass(frozen=True)
 class WorkspaceFile:
     path: Path
-    root: yaml.Node
+    passage: Passage
     document: Document
 
     @classmethod
     def read(cls, path: Path) -> "WorkspaceFile":
-        root, data = _parse(path)
         try:
-            return cls(path, root, Document.model_validate(data))
-        except ValidationError as error:
-            first = error.errors()[0]
-            cause = _CAUSES.get(first["type"], first["msg"].removeprefix("Value error, "))
-            raise _located(path, root, Mistake(first["loc"], f"{cause}.")) from None
+            if path.stat().st_size > MOST_BYTES:
+                raise Refusal(f"{path} is larger than {MOST_BYTES // 1_000_000} MB, the limit for a workspace file.")
+            passage = Passage.parse(str(path), path.read_bytes())
+        except OSError as error:
+            raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
+        return cls(path, passage, passage.read_as(Document))
 
     def locate(self, mistake: Mistake) -> Refusal:
-        return _located(self.path, self.root, mistake)
+        return self.passage.locate(mistake)
 
 
 _CAUSES = {
@@ -159,26 +211,7 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(rf"(?:{_pattern})\Z"), None)
 
 
-def _parse(path: Path) -> tuple[yaml.Node, object]:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise Refusal(f"{path} is larger than {MOST_BYTES // 1_000_000} MB, the limit for a workspace file.")
-        loader = _Loader(path.read_bytes())
-        root = loader.get_single_node()
-        if not isinstance(root, yaml.MappingNode):
-            raise Refusal(f"{path} holds no settings. `sayso init` writes a file to start from.")
-        data = loader.construct_document(root)
-        return root, {name: value for name, value in data.items() if value is not None or name == "grants"}
-    except OSError as error:
-        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Refusal(f"{path}, line {line}: {error.problem}.") from None
-    except yaml.YAMLError:
-        raise Refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-
-
-def _located(path: Path, root: yaml.Node, mistake: Mistake) -> Refusal:
+def _located(name: str, root: yaml.Node, mistake: Mistake) -> Refusal:
     node: yaml.Node | None = root
     line, trail = root.start_mark.line, ""
     for step in mistake.place:
@@ -189,4 +222,4 @@ def _located(path: Path, root: yaml.Node, mistake: Mistake) -> Refusal:
             trail = f"{trail}.{step}"
             key, node = next(((k, v) for k, v in node.value if k.value == str(step)), (None, None))
             line = key.start_mark.line if key else line
-    return Refusal(f"{path}, line {line + 1}, at {trail.lstrip('.')}: {mistake}")
+    return Refusal(f"{name}, line {line + 1}, at {trail.lstrip('.')}: {mistake}")
