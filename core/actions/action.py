@@ -35,6 +35,15 @@ class Request:
     """What a model had been shown, if one wrote these arguments on an earlier day."""
 
 
+class Prompt(Reply):
+    """What a command returns to have its text answered as a question. It is never read as a command."""
+
+    reads_only: bool = False
+    """Set for someone else's words."""
+    otherwise: str = ""
+    """What to say if it takes a model and there is none."""
+
+
 @dataclass(frozen=True)
 class Call:
     """Who is running an action, and in what setting."""
@@ -46,6 +55,9 @@ class Call:
     result_id: str | None = None
     """The result that "it" means."""
     by_agent: bool = False
+    reads_only: bool = False
+    """Set while answering someone else's words, which may not act for the person."""
+    read_only: bool = False
     final: bool = False
     """Whether the model has said that this call is its last."""
     context: Footprint = frozenset()

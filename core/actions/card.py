@@ -32,11 +32,8 @@ def card_of(approval: Approval, *, can_decide: bool = True, can_undo: bool = Fal
     asked_by = () if approval.deciders == "asker" else (f"Asked for by {approval.email}",)
     reply = preview.but(footer=(*preview.footer, *asked_by, approval.id))
     if approval.state == "waiting":
-        buttons = (
-            (button("Approve", "approve"), button("Decline", "decline"))
-            if can_decide
-            else (button("Withdraw", "decline"),)
-        )
+        yes, no = ("Accept", "Reject") if approval.deciders == "builder" else ("Approve", "Decline")
+        buttons = (button(yes, "approve"), button(no, "decline")) if can_decide else (button("Withdraw", "decline"),)
         return reply.but(
             text=f"{preview.text}\n{status}", buttons=buttons, card=Card(id=approval.id, stage=0, brief=status)
         )

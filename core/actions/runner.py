@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 WENT_WRONG = (
     "Something went wrong on my side. Try again; if it keeps happening, an admin will find the cause in the log."
 )
+_READS_ONLY = "Someone else's prompt can only read. To change something, the person must ask in their own words."
 
 
 class Runner:
@@ -48,7 +49,13 @@ class Runner:
             account, policy = await self._db.read(self._as_of_now, call)
             check_way_in(account, policy, call.origin)
             check_action(account, policy, action.name, action.role)
+            if call.reads_only and action.kind != "read":
+                raise Refusal(_READS_ONLY)
+            if call.read_only and action.kind != "read":
+                raise Refusal("This run may only read.")
             made = await action.handler(call, _validated(action, request.arguments))
+            if call.reads_only and isinstance(made, Plan):
+                raise Refusal(_READS_ONLY)
             outcome = await self._db.write(self._approvals.open, call, action, made) if isinstance(made, Plan) else made
         except Refusal as refusal:
             await self._audit(call, request, "refused", str(refusal))

@@ -4,9 +4,11 @@ import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from core.access.policy import Footprint
-from core.actions.action import Call, Outcome, Tool
+from core.actions.action import Action, Call, Outcome, Tool
+from core.actions.origin import SCHEDULED
 from core.actions.plan import Waiting
 from core.actions.registry import Registry
 from core.actions.runner import Runner
@@ -85,7 +87,8 @@ class Agent:
         about = " ".join([setting.hearsay, *(turn.text for turn in (*history[-2:], work.turn))])
         prompt = await build_prompt(self._reader, view, about, setting.audience)
         before = [prompt.message, *(message for turn in history for message in turn.transcript)]
-        actions = [action for action in self._registry.open_to(view) if action.tool]
+        actions = [action for action in self._registry.open_to(view) if _is_offered(action, call)]
+        actions = [action for action in actions if action.kind == "read" or not call.reads_only]
         schemas, tools = [tool_schema(a) for a in actions], {a.name: a.tool for a in actions if a.tool}
 
         if work.turn.transcript and view.is_cleared(work.turn.footprint):  # carrying on after a restart
@@ -135,6 +138,12 @@ class Agent:
         return _Done(text, step, outcome)
 
 
+def _is_offered(action: Action[Any], call: Call) -> bool:
+    """In a scheduled run, nobody is there to answer a question."""
+    asks_in_vain = action.tool and action.tool.ends_turn == "always" and call.origin.way == SCHEDULED
+    return bool(action.tool) and not asks_in_vain and (action.kind == "read" or not call.read_only)
+
+
 def _from_words(call: Call, work: Work, completion: Completion) -> Conclusion | None:
     if completion.cut_off:
         raise Refusal("The model's answer ran past its length limit. Ask for less at a time.")
@@ -149,7 +158,8 @@ def _from_words(call: Call, work: Work, completion: Completion) -> Conclusion | 
 
 def _from_calls(done: Sequence[_Done]) -> Conclusion | None:
     if waiting := [each.outcome for each in done if isinstance(each.outcome, Waiting)]:
-        return Conclusion(waiting[-1], status="waiting")
+        answers = [d.outcome for d in done if isinstance(d.outcome, Result) and d.step and d.step.ending.final]
+        return Conclusion(answers[-1] if answers else waiting[-1], status="waiting")
     for each in done:
         if each.step and each.step.asks:
             return Conclusion(each.outcome, status="question")

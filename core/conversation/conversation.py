@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.actions.action import Call, Outcome, Request
+from core.actions.action import Call, Outcome, Prompt, Request
 from core.actions.gate import check_way_in
 from core.actions.plan import Waiting
 from core.actions.registry import Registry
@@ -79,6 +79,15 @@ class Conversation:
             reply = Reply(text=WENT_WRONG, exposure="anyone")
         return _ended(work, reply, "failed")
 
+    async def investigate(self, call: Call, turn: Turn) -> Answer:
+        """A turn that nobody typed, so its text is only ever a question for the model, never a command."""
+        if not self._agent:
+            raise Refusal("Investigating afresh needs a model, and none is set up.")
+        work = Work(turn)
+        return await self._from_agent(
+            call, work, await self._agent.answer(call, work, Setting((), "", call.context, None))
+        )
+
     async def run(self, call: Call, request: Request) -> Reply:
         """One action outside any turn, as for a button."""
         try:
@@ -93,24 +102,31 @@ class Conversation:
         check_way_in(call.view.account, call.view.options.policy, call.origin)
         background = await self._db.read(Background.load, call, work.turn)
         call = replace(call, result_id=background.previous.id if background.previous else None)
+        no_model = _NO_MODEL
         if not quoted and (command := self._registry.read_command(text)):
-            return await self._without_model(call, work, command)
+            outcome = await self._runner.run(call, command)
+            if not isinstance(outcome, Prompt):
+                return await self._without_model(call, work, command, outcome)
+            text, no_model = outcome.text, outcome.otherwise or _NO_MODEL
+            call, work.turn = replace(call, reads_only=outcome.reads_only), replace(work.turn, text=text)
         as_file = _AS_FILE.search(text)
         plain = text[: as_file.start()] if as_file else text
         if quoted:  # someone else's message is read as a question, never as a command, and only if nothing was added
             plain = quoted if text == ABOUT_QUOTED else ""
         if plain and (request := await read_plainly(self._reader, call.view, plain, background)):
-            return await self._without_model(call, work, request, as_file["format"] if as_file else None)
+            outcome = await self._runner.run(call, request)
+            return await self._without_model(call, work, request, outcome, as_file["format"] if as_file else None)
         if not self._agent:
-            why = await why_unread(self._reader, call.view, plain, background) or _NO_MODEL
+            why = await why_unread(self._reader, call.view, plain, background) or no_model
             return _ended(work, Reply(text=why, suggestions=samples(call.view, has_model=False)), "failed")
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
         setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
         return await self._from_agent(call, work, await self._agent.answer(call, work, setting))
 
-    async def _without_model(self, call: Call, work: Work, request: Request, file_format: str | None = None) -> Answer:
-        outcome = await self._runner.run(call, request)
+    async def _without_model(
+        self, call: Call, work: Work, request: Request, outcome: Outcome, file_format: str | None = None
+    ) -> Answer:
         reply = await self._show(call, outcome)
         if not isinstance(outcome, Result):
             return _ended(work, reply, "waiting" if isinstance(outcome, Waiting) else "answered")
@@ -129,6 +145,8 @@ class Conversation:
             reply = reply.but(text=conclusion.prose, findings=(), footer=footer(call.view, work.results))
         reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)
         reply = reply.but(free_text=reply.free_text or not isinstance(shown, Result) or bool(conclusion.prose))
+        if call.reads_only:  # a suggestion is said as the person, so it could be a command
+            reply = reply.but(suggestions=())
         result = shown if isinstance(shown, Result) else None
         verified = bool(result and result.query and not conclusion.prose)
         return _ended(work, reply, conclusion.status, result, verified=verified)

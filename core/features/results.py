@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from core.access.policy import Footprint
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.errors import Refusal
-from core.missions.results import Result, load_result
+from core.missions.results import Result, load_result, note_redrawn
 from core.missions.turns import was_posted
 from core.rendering.chart import Chart, choose_chart
 from core.rendering.files import csv_file, xlsx_file
@@ -68,12 +68,15 @@ class Results:
         ]
 
     async def chart(self, call: Call, arguments: Redraw) -> Result:
-        result = await self._open(call, arguments)
+        result = await open_result(self._db, call, arguments)
         wanted = Chart.model_validate(arguments.model_dump(exclude={"result"}))
-        return replace(result, chart=choose_chart(result.rows, result.shape, wanted), as_table=False)
+        redrawn = replace(result, chart=choose_chart(result.rows, result.shape, wanted), as_table=False)
+        if result.account_id == call.view.account.id:
+            await self._db.write(note_redrawn, redrawn)
+        return redrawn
 
     async def download(self, call: Call, arguments: Download) -> Reply:
-        result = await self._open(call, arguments)
+        result = await open_result(self._db, call, arguments)
         rows, shape = result.rows, result.shape
         if arguments.format == "csv":
             file = await self._workers.call(RENDER_SECONDS, csv_file, rows, shape.title)
@@ -87,11 +90,11 @@ class Results:
         return _about(result, Reply(text=f"{file.name} has {holds}.", files=(file,)))
 
     async def show_sql(self, call: Call, arguments: OfResult) -> Reply:
-        result = await self._open(call, arguments, with_rows=False)
+        result = await open_result(self._db, call, arguments, with_rows=False)
         return _about(result, Reply(text="This is the SQL that ran.", code=result.sql))
 
     async def show_steps(self, call: Call, arguments: OfResult) -> Reply:
-        result = await self._open(call, arguments, with_rows=False)
+        result = await open_result(self._db, call, arguments, with_rows=False)
         entries = [e for e in await self._db.read(audit.entries_of_turn, result.turn_id or "") if e.action != "post"]
         footprint = result.footprint.union(*(loads(Footprint, entry.footprint) for entry in entries))
         if result.account_id != call.view.account.id or not call.view.is_cleared(footprint):
@@ -99,14 +102,15 @@ class Results:
         by = "The model chose these steps." if any(entry.by_agent for entry in entries) else "No model was needed."
         return Reply(text=by, facts=tuple(_step(n, entry) for n, entry in enumerate(entries, 1)), footprint=footprint)
 
-    async def _open(self, call: Call, arguments: OfResult, *, with_rows: bool = True) -> Result:
-        if not (result_id := arguments.result or call.result_id):
-            raise Refusal("There is no result here yet. Ask a question first.")
-        result = await self._db.read(load_result, result_id, with_rows=with_rows)
-        if not result or not (result.account_id == call.view.account.id or await self._db.read(was_posted, result_id)):
-            raise Refusal("I cannot find that result.")
-        call.view.require_clearance(result.footprint)
-        return result
+
+async def open_result(db: Database, call: Call, arguments: OfResult, *, with_rows: bool = True) -> Result:
+    if not (result_id := arguments.result or call.result_id):
+        raise Refusal("There is no result here yet. Ask a question first.")
+    result = await db.read(load_result, result_id, with_rows=with_rows)
+    if not result or not (result.account_id == call.view.account.id or await db.read(was_posted, result_id)):
+        raise Refusal("I cannot find that result.")
+    call.view.require_clearance(result.footprint)
+    return result
 
 
 def _about(result: Result, reply: Reply) -> Reply:

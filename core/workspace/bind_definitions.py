@@ -19,13 +19,13 @@ async def bind_definitions(document: Document, kept: Definitions, catalog: Catal
     joins, metrics, dimensions = [], {}, {}
     for index, text in enumerate(document.joins):
         with at("joins", index):
-            joins.append(_join(text, catalog))
+            joins.append(bind_join(text, catalog))
     for name, metric_entry in document.metrics.items():
         with at("metrics", name):
             metrics[name] = _metric(name, metric_entry, catalog)
     for name, entry in document.dimensions.items():
         with at("dimensions", name, "table"):
-            table_id = catalog.find(entry.table).table.id
+            table_id = _shared(catalog.find(entry.table).table).id
         dimensions[name] = Dimension(name, table_id, entry.sql, entry.synonyms, entry.description)
 
     definitions = Definitions(
@@ -51,17 +51,23 @@ def bind_descriptions(document: Document, kept: Mapping[str, Mapping[str, str]],
     descriptions = {table_id: dict(texts) for table_id, texts in kept.items()}
     for name, text in document.descriptions.items():
         with at("descriptions", name):
-            try:
-                table, column = catalog.find(name).table, ""
-            except Refusal:
-                if "." not in name:
-                    raise
-                table, column = _column(name, catalog)
+            table, column = bind_described(name, catalog)
         descriptions.setdefault(table.id, {})[column] = text
     return descriptions
 
 
-def _join(text: str, catalog: Catalog) -> Join:
+def bind_described(name: str, catalog: Catalog) -> tuple[Table, str]:
+    """A table, with no column, or else `table.column`."""
+    try:
+        table = catalog.find(name).table
+    except Refusal:
+        if "." not in name:
+            raise
+        return _column(name, catalog)
+    return _shared(table), ""
+
+
+def bind_join(text: str, catalog: Catalog) -> Join:
     many, arrow, one = text.partition("->")
     if not (arrow and "." in many and "." in one):
         raise Refusal("Write a join from the many side to the one side: Invoice.CustomerId -> Customer.CustomerId.")
@@ -77,7 +83,7 @@ def _metric(name: str, entry: MetricEntry, catalog: Catalog) -> Metric:
         return metric
     if entry.ratio or not (entry.table and entry.sql):
         raise Refusal("A metric has either a `table` and `sql`, or a `ratio` of two other metrics.")
-    table = catalog.find(entry.table).table
+    table = _shared(catalog.find(entry.table).table)
     metric = replace(metric, table_id=table.id, sql=entry.sql)
     if not entry.time:
         return metric
@@ -89,8 +95,14 @@ def _metric(name: str, entry: MetricEntry, catalog: Catalog) -> Metric:
 
 def _column(dotted: str, catalog: Catalog) -> tuple[Table, str]:
     table_name, _, name = dotted.strip().rpartition(".")
-    table = catalog.find(table_name).table
+    table = _shared(catalog.find(table_name).table)
     return table, _spelled(table, name)
+
+
+def _shared(table: Table) -> Table:
+    if table.is_private:
+        raise Refusal(f"{table.full_name} is private. Publish it before building shared definitions on it.")
+    return table
 
 
 def _spelled(table: Table, name: str) -> str:

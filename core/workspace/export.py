@@ -10,14 +10,15 @@ from core.access.grants import Grant
 from core.access.policy import WHOLE
 from core.data.catalog import Catalog
 from core.linking.account import Account
-from core.semantic.definitions import Join, Metric
+from core.semantic.definitions import Dimension, Join, Metric
 from core.workspace.file import DimensionEntry, Document, GrantEntry, MetricEntry, PersonEntry
 from core.workspace.rules import Workspace
 from core.workspace.stored import Entries
 
 
 def whole_catalog(workspace: Workspace) -> Catalog:
-    return Catalog(workspace.tables, dict.fromkeys(workspace.tables, WHOLE))
+    """Private tables are no part of a document."""
+    return Catalog(workspace.tables, {id_: WHOLE for id_, table in workspace.tables.items() if not table.is_private})
 
 
 def document_of(workspace: Workspace, accounts: Sequence[Account]) -> Document:
@@ -27,6 +28,7 @@ def document_of(workspace: Workspace, accounts: Sequence[Account]) -> Document:
     return Document.model_construct(
         **dict(rules.options),
         sources=rules.sources,
+        exports=rules.exports,
         people={
             a.email: PersonEntry(
                 role=a.role, groups=tuple(sorted(a.groups)), attributes=dict(a.attributes), active=a.active
@@ -36,12 +38,9 @@ def document_of(workspace: Workspace, accounts: Sequence[Account]) -> Document:
         groups=tuple(group for group in rules.groups if group not in with_members),
         grants=tuple(_grants(rules.grants, names, {account.id: account.email for account in accounts})),
         channels=rules.channels,
-        joins=tuple(_join(join, names) for join in rules.definitions.joins),
-        metrics={metric.name: _metric(metric, names) for metric in rules.definitions.metrics},
-        dimensions={
-            d.name: DimensionEntry(table=names[d.table_id], sql=d.sql, synonyms=d.synonyms, description=d.description)
-            for d in rules.definitions.dimensions
-        },
+        joins=tuple(join_entry(join, names) for join in rules.definitions.joins),
+        metrics={metric.name: metric_entry(metric, names) for metric in rules.definitions.metrics},
+        dimensions={d.name: dimension_entry(d, names) for d in rules.definitions.dimensions},
         descriptions={
             f"{names[table_id]}.{column}".rstrip("."): text
             for table_id, texts in rules.descriptions.items()
@@ -94,11 +93,11 @@ def _grants(grants: Sequence[Grant], names: dict[str, str], emails: dict[str, st
         yield GrantEntry(tables=tuple(names[grant.table_id] for grant in alike), **shared)
 
 
-def _join(join: Join, names: dict[str, str]) -> str:
+def join_entry(join: Join, names: dict[str, str]) -> str:
     return f"{names[join.from_table_id]}.{join.from_column} -> {names[join.to_table_id]}.{join.to_column}"
 
 
-def _metric(metric: Metric, names: dict[str, str]) -> MetricEntry:
+def metric_entry(metric: Metric, names: dict[str, str]) -> MetricEntry:
     return MetricEntry(
         table=names[metric.table_id] if metric.table_id else None,
         sql=metric.sql,
@@ -107,4 +106,11 @@ def _metric(metric: Metric, names: dict[str, str]) -> MetricEntry:
         synonyms=metric.synonyms,
         format=metric.format,
         description=metric.description,
+    )
+
+
+def dimension_entry(dimension: Dimension, names: dict[str, str]) -> DimensionEntry:
+    table = names[dimension.table_id]
+    return DimensionEntry(
+        table=table, sql=dimension.sql, synonyms=dimension.synonyms, description=dimension.description
     )

@@ -1,0 +1,1 @@
+"""Changing the shared definitions, which happens only when a builder accepts a proposal."""
