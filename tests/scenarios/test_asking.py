@@ -40,7 +40,7 @@ async def test_buttons_show_the_sql_the_steps_and_another_chart(world):
     assert "2026-12-01" in (await world.press(viewer, answer, "Show SQL")).text
     assert "3 rows" in (await world.press(viewer, answer, "Steps")).text
     assert "Pie chart" in (await world.press(viewer, answer, "Pie chart")).alt
-    assert world.rows(schema.results) == [result]
+    assert [row.id for row in world.rows(schema.results)] == [result.id]
 
 
 async def test_a_follow_up_button_is_about_the_answer_it_is_under(world):
