@@ -14,8 +14,10 @@ from core.rendering.reply import Button, Fact, Image, Menu, Preview, Reply
 
 _MOST_ACTIONS = 6
 _LABEL_CHARACTERS = 40
-_CELL_PADDING = 4
+_CELL_PADDING = 6
+_WRAPS_AFTER = 16
 _QUIET = {"isSubtle": True, "size": "Small"}
+_CODE = {"fontType": "Monospace", "size": "Small"}
 _BOLD = {"weight": "Bolder"}
 _ALIGNING_SPACES = re.compile(r"^ +| {2,}", re.MULTILINE)
 
@@ -26,7 +28,7 @@ def card_of(reply: Reply) -> Json:
     body = [
         *_words(reply.question, _QUIET),
         *_words(reply.text),
-        *([{"type": "Container", "style": "emphasis", "items": _words(code, {"fontType": "Monospace"})}] * bool(code)),
+        *([{"type": "Container", "style": "emphasis", "items": _words(code, _CODE)}] * bool(code)),
         *([_image(reply.image)] if reply.image else []),
         *([_table(reply.table), *_words(reply.table.caption, _QUIET)] if reply.table else []),
         *_words("\n".join(f"• {finding}" for finding in reply.findings)),
@@ -70,7 +72,9 @@ def _table(table: Preview) -> Json:
         )
         return {"type": "TableRow", "cells": [{"type": "TableCell", "items": items} for items in aligned]}
 
-    widths = (max(map(cell_len, column)) for column in zip(table.columns, *table.rows, strict=True))
+    # Widths are shares. Long text gives way and wraps, so that a number or a short heading need not.
+    longest = (max(map(cell_len, column)) for column in zip(table.columns, *table.rows, strict=True))
+    widths = (n if numeric else min(n, _WRAPS_AFTER) for n, numeric in zip(longest, table.numeric, strict=True))
     small = {"size": "Small"}
     return {
         "type": "Table",
@@ -89,7 +93,7 @@ def _button(button: Button) -> Json:
 
 
 def _menu(menu: Menu) -> Json:
-    return _unfolding(menu.label, _rows(menu.options))
+    return _unfolding(menu.label, _action_set([*map(_button, menu.options)]))
 
 
 def _unfolding(label: str, body: list[Json]) -> Json:
@@ -109,10 +113,11 @@ def _rows(buttons: Sequence[Button]) -> list[Json]:
     return [
         {
             "type": "Container",
-            "style": "emphasis",
-            "spacing": "Small" if number else "Default",
+            "separator": True,
+            "minHeight": "28px",
+            "verticalContentAlignment": "Center",
             "selectAction": _action(button),
             "items": _words(one_line(button.label, 200), {"color": "Accent"}),
         }
-        for number, button in enumerate(buttons)
+        for button in buttons
     ]

@@ -5,7 +5,7 @@ import time
 from bots.teams import references
 from bots.teams.activities import BOT_PREFIX, TEAMS
 from bots.teams.connector import Connector, Json, Refused
-from bots.teams.references import Conversation
+from bots.teams.references import Contact, Conversation
 from core.delivery.place import Place
 from core.delivery.platform import Profile, Readers, Undeliverable
 from core.linking.links import Identity
@@ -26,11 +26,9 @@ class Directory:
         expires, profile = self._profiles.get(person, (0, None))
         if profile and expires > time.monotonic():
             return profile
-        if not (contact := await self._db.read(references.find_contact, person)):
-            return Profile(member=False)
         try:
-            member = await self._connector.member(contact.seen_in, contact.user_id)
-        except Refused:
+            member = await self._look_up(person)
+        except Undeliverable:
             return Profile(member=False)
         profile = Profile(_full_member(member, person.tenant) == person, member.get("email"))
         self._profiles[person] = (time.monotonic() + _REMEMBERED_SECONDS, profile)
@@ -63,9 +61,21 @@ class Directory:
         else:
             await self._db.write(references.forget_conversation, place.id)
 
+    async def _way_to(self, person: Identity) -> Contact:
+        if contact := await self._db.read(references.way_to, person):
+            return contact
+        raise Undeliverable("Sayso is not installed in that organisation")
+
+    async def _look_up(self, person: Identity) -> Json:
+        """A bot has no directory, only the rosters of its conversations."""
+        contact = await self._way_to(person)
+        try:
+            return await self._connector.member(contact.seen_in, contact.user_id)
+        except Refused:  # they, or the bot, are no longer there
+            return await self._connector.member(await self.conversation_of(Place.direct(person)), contact.user_id)
+
     async def _open_chat(self, person: Identity) -> Conversation:
-        if not (contact := await self._db.read(references.way_to, person)):
-            raise Undeliverable("Sayso is not installed in that organisation")
+        contact = await self._way_to(person)
         chat_id = await self._connector.open_chat(contact.seen_in, self._bot_id, contact.user_id)
         chat = Conversation(chat_id, "personal", person.tenant, contact.seen_in.service_url)
         await self._db.write(references.remember_chat, person, chat)

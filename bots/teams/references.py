@@ -76,14 +76,12 @@ def find_chat(tx: Connection, person: Identity) -> Conversation | None:
     return _find(tx, Conversation, f"chat {person}")
 
 
-def find_contact(tx: Connection, person: Identity) -> Contact | None:
-    return _find(tx, Contact, f"contact {person}")
-
-
 def way_to(tx: Connection, person: Identity) -> Contact | None:
     """Someone who never wrote to the bot is addressed by their object id, wherever their tenant was last heard."""
+    if contact := _find(tx, Contact, f"contact {person}"):
+        return contact
     near = _find(tx, Conversation, f"tenant {person.tenant}")
-    return find_contact(tx, person) or (Contact(person.user_id, near) if near else None)
+    return Contact(person.user_id, near) if near else None
 
 
 def _channels(tx: Connection, team_id: str) -> list[str]:

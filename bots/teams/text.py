@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 _ZERO_WIDTH_SPACE = "\u200b"
-_TAG = re.compile(r"</?at\b[^<>]*>|<quoted messageId=[^<>]*>")
+_TAG = re.compile(r"</?at(?: id=[^<>\s]+)?>|<quoted messageId=[^<>]*>")
 # Left to itself, html.unescape also reads the "&not" of "a &notes" as an entity.
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _INSIDE_MARKUP = re.compile(r"(?<=\{)(?=\{)|(?<=<)(?=/?at\b)", re.IGNORECASE)

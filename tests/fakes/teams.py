@@ -81,6 +81,12 @@ class FakeTeams:
     def join(self, channel, person):
         self.api.rooms[channel].members.append(person)
 
+    def leave(self, channel, person):
+        self.api.rooms[channel].members.remove(person)
+
+    def remove_sayso(self, channel):
+        self.api.rooms[channel].installed = False
+
     def fail_images(self):
         self.api.refuses_images = True
 

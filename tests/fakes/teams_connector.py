@@ -188,7 +188,7 @@ class Connector:
     async def _member(self, request):
         room, _ = self._room(request)
         for person in room.members:
-            if self.people[person]["id"] == request.match_info["id"]:
+            if request.match_info["id"] in (self.people[person]["id"], self.people[person]["objectId"]):
                 return self.people[person]
         raise TeamsError(404, "MemberNotFoundInConversation")
 

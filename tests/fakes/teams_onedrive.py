@@ -10,7 +10,7 @@ class OneDrive:
     def __init__(self):
         self.files = {}
         self.faults = []
-        """The statuses that the next uploads get."""
+        """What the next uploads get: an HTTP status, or None (no fault)."""
         self._sessions = {}
 
     def routes(self):
@@ -28,8 +28,8 @@ class OneDrive:
 
     async def _upload(self, request):
         file_id, fragment = request.match_info["id"], await request.read()
-        if self.faults:
-            return web.Response(status=self.faults.pop(0))
+        if self.faults and (fault := self.faults.pop(0)):
+            return web.Response(status=fault)
         if "Authorization" in request.headers:
             return web.Response(status=401)
         if file_id not in self._sessions:
