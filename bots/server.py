@@ -19,13 +19,19 @@ from core.conversation.progress import Pace
 from core.data.engine import Engine
 from core.delivery.audiences import Audiences
 from core.delivery.courier import Courier
-from core.delivery.inbox import CLICKS, MESSAGES, Inbox
+from core.delivery.inbox import CLICKS, DEACTIVATIONS, MESSAGES, Inbox
 from core.delivery.outbox import SENDS
 from core.delivery.platform import Platform
+from core.delivery.receipts import RECEIPTS
 from core.features.account import OwnAccount
+from core.features.admin.direct import DirectChanges
+from core.features.admin.edit import Editor
+from core.features.admin.feature import Administration
 from core.features.admin.leaving import cancel_approvals, stop_turns
-from core.features.briefs.composer import Composer
 from core.features.analyses import Analyses
+from core.features.briefs.composer import Composer
+from core.features.briefs.curating import Curating
+from core.features.briefs.showing import Showing
 from core.features.catalog import Browsing
 from core.features.changes.feature import Changes
 from core.features.deciding import Deciding
@@ -48,6 +54,15 @@ from core.workspace.apply import Applier
 from core.workspace.reader import Reader
 from core.workspace.sources import Copier
 from core.workspace.view import Views
+from scheduler.destinations import Destinations
+from scheduler.history import RUNS
+from scheduler.managing import Managing
+from scheduler.notices import orphan_all
+from scheduler.outside import PARCELS, Outside
+from scheduler.planning import Planning
+from scheduler.preparation import Preparation
+from scheduler.runs import Runs
+from scheduler.timetable import Timetable
 from scheduler.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
@@ -75,6 +90,9 @@ class Sayso:
         self._audiences = Audiences(db, self.views, self._platforms)
         self.approvals = Approvals(self.views, self.registry, self.departures, settings, clock)
         self.departures.register(cancel_codes, stop_turns, partial(cancel_approvals, self.approvals))
+        editor = Editor(engine, self.registry.names)
+        self.direct_changes = DirectChanges(db, editor, self.departures, clock)
+        self.administration = Administration(db, editor, self.registry, self.model.name if self.model else None, clock)
         for feature in (
             Browsing(reader),
             Queries(db, reader, clock),
@@ -88,17 +106,26 @@ class Sayso:
             Sharing(db, self._audiences, clock),
             Deciding(db, self.approvals, clock),
             OwnAccount(db, clock),
+            self.administration,
             Guidance(db, self.registry, has_model=self.model is not None),
         ):
             self.registry.add(*feature.actions())
-        self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings.tables_dir, clock)
+        self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings, clock)
         self.runner = Runner(db, self.views, self.registry, self.approvals, clock)
         presenter = Presenter(workers)
         self.composer = Composer(self.runner, self.model, presenter.present, footer)
         agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
-        self.conversation = Conversation(
-            db, self.registry, self.runner, reader, presenter, self._audiences, agent
+        self.conversation = Conversation(db, self.registry, self.runner, reader, presenter, self._audiences, agent)
+
+        destinations = Destinations(db, self.views, self._audiences, settings)
+        self.registry.add(*Planning(db, self.composer, destinations, reader, settings).actions())
+        self.registry.add(*Managing(db, clock).actions())
+        self.timetable = Timetable(db, clock)
+        self._runs = Runs(
+            db, self.views, Preparation(self.composer, self.conversation, self.runner, reader), settings, clock
         )
+        self.upkeep.chores.append(self._runs.give_up_waiting)
+        self.departures.register(orphan_all)
 
     def loops(self, platforms: Mapping[str, Platform], pace: Pace) -> list[Loop]:
         """All that runs for as long as Sayso is in chat."""
@@ -109,7 +136,11 @@ class Sayso:
             Dispatcher(self.db, MESSAGES, chat.on_message, at_once=48).run(),
             Dispatcher(self.db, CLICKS, chat.on_click, at_once=16).run(),
             Dispatcher(self.db, SENDS, courier.deliver, at_once=16).run(),
-            self.upkeep.run(),
+            Dispatcher(self.db, DEACTIVATIONS, self.direct_changes.on_deactivation, at_once=1).run(),
+            Dispatcher(self.db, RUNS, self._runs.carry_out, at_once=4).run(),
+            Dispatcher(self.db, RECEIPTS, self._runs.on_receipt, at_once=2).run(),
+            Dispatcher(self.db, PARCELS, Outside(self.db, self.views, self.settings).deliver, at_once=4).run(),
+            self.timetable.run(self.upkeep.once),
             *([self.model.load()] if self.model else []),
         ]
 

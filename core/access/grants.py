@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from core.linking.account import EVERYONE, Account
+
 Mask = Literal["partial", "hash", "redact", "null"]
 """From the most revealing to the least."""
 
@@ -29,3 +31,6 @@ class Grant:
     masks: tuple[tuple[str, Mask], ...] = ()
     """(column, mask), the column spelled as its table spells it."""
     write: bool = False
+
+    def reaches(self, account: Account) -> bool:
+        return self.account_id == account.id or self.group == EVERYONE or self.group in account.groups

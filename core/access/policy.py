@@ -33,6 +33,8 @@ class Read:
     columns: frozenset[str]
     rules: tuple[Rule, ...]
     """The rules it was read under."""
+    inherited: bool = False
+    """Whether it was read to make a table, rather than by the query at hand."""
 
     @classmethod
     def naming(cls, table_id: str, columns: Iterable[str] = ()) -> "Read":
@@ -46,8 +48,11 @@ Footprint = frozenset[Read]
 def policy_of(account: Account, grants: Iterable[Grant], table_ids: Iterable[str]) -> Policy:
     if account.role == "admin":
         return dict.fromkeys(table_ids, WHOLE)
-    groups = {EVERYONE, *account.groups}
-    return _add_up((g for g in grants if g.account_id == account.id or g.group in groups), account.attributes)
+    return _add_up(grants_of(account, grants), account.attributes)
+
+
+def grants_of(account: Account, grants: Iterable[Grant]) -> list[Grant]:
+    return [grant for grant in grants if grant.reaches(account)]
 
 
 def policy_of_group(group: str, grants: Iterable[Grant]) -> Policy:

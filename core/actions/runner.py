@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import replace
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -51,8 +52,6 @@ class Runner:
             check_action(account, policy, action.name, action.role)
             if call.reads_only and action.kind != "read":
                 raise Refusal(_READS_ONLY)
-            if call.read_only and action.kind != "read":
-                raise Refusal("This run may only read.")
             made = await action.handler(call, _validated(action, request.arguments))
             if call.reads_only and isinstance(made, Plan):
                 raise Refusal(_READS_ONLY)
@@ -71,6 +70,10 @@ class Runner:
             return await self.run(call, outcome)
         await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", outcome=outcome)
         return outcome
+
+    async def afresh(self, call: Call) -> Call:
+        """A turn reads one set of versions, until it has changed one of them itself."""
+        return replace(call, view=await self._db.read(self._views.of, call.view.account.id))
 
     def _as_of_now(self, tx: Connection, call: Call) -> tuple[Account, AgentPolicy]:
         return active_account(tx, call.view.account.id), self._views.snapshot(tx).workspace.rules.options.policy

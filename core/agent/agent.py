@@ -106,6 +106,8 @@ class Agent:
             if conclusion := await self._act(call, work, completion, tools):
                 return conclusion
             await self._db.write(save_turn, work.turn)
+            if work.cards:
+                call = await self._runner.afresh(call)
         raise Refusal(f"I did not reach an answer in {limits.max_steps} steps. Try a narrower question.")
 
     async def _act(self, call: Call, work: Work, completion: Completion, tools: dict[str, Tool]) -> Conclusion | None:
@@ -141,7 +143,7 @@ class Agent:
 def _is_offered(action: Action[Any], call: Call) -> bool:
     """In a scheduled run, nobody is there to answer a question."""
     asks_in_vain = action.tool and action.tool.ends_turn == "always" and call.origin.way == SCHEDULED
-    return bool(action.tool) and not asks_in_vain and (action.kind == "read" or not call.read_only)
+    return bool(action.tool) and not asks_in_vain and (action.kind == "read" or not call.reads_only)
 
 
 def _from_words(call: Call, work: Work, completion: Completion) -> Conclusion | None:

@@ -1,6 +1,5 @@
 """The tables that one reader can see, under the names they go by for that reader."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from core.access.grants import Mask
 from core.access.policy import Policy, Rule
 from core.data.masks import columns_seen
 from core.data.rows import Column
-from core.data.table import Table, quote_name
+from core.data.table import MY, SHARED, Table, quote_name
 from core.errors import Refusal
 
 RESERVED_SCHEMAS = frozenset({"information_schema", "memory", "pg_catalog", "system", "temp"})
@@ -21,7 +20,7 @@ class VisibleTable:
     table: Table
     rules: tuple[Rule, ...]
     qualified: bool
-    """Whether the reader sees another table of this name, so that it must be called `source.table`."""
+    """Whether it goes by `source.table`: it is private, or the bare name does not mean it alone."""
 
     @property
     def name(self) -> str:
@@ -56,8 +55,12 @@ class Catalog:
         self.all_tables = tables
         """Hidden ones too, by id, since a row filter may consult them. Never show these to the reader."""
         seen = sorted((tables[id_] for id_ in policy if id_ in tables), key=lambda t: (t.name.lower(), t.source))
-        names = Counter(table.name.lower() for table in seen)
-        self.visible = {t.id: VisibleTable(t, policy[t.id], names[t.name.lower()] > 1) for t in seen}
+        alike: dict[str, list[Table]] = {}
+        for table in seen:
+            alike.setdefault(table.name.lower(), []).append(table)
+        self.visible = {
+            t.id: VisibleTable(t, policy[t.id], t.is_private or _foremost(alike[t.name.lower()]) != [t]) for t in seen
+        }
 
     @cached_property
     def _by_name(self) -> dict[str, list[VisibleTable]]:
@@ -106,8 +109,15 @@ def _unquoted(text: str) -> str:
     return text.casefold().replace('"', "").replace("'", "")
 
 
+def _foremost(tables: Sequence[Table]) -> list[Table]:
+    """A source's table comes first, then a published one, so that making a table changes no one else's queries."""
+    ranks = [{SHARED: 1, MY: 2}.get(table.source, 0) for table in tables]
+    return [table for table, rank in zip(tables, ranks, strict=True) if rank == min(ranks)]
+
+
 def _only(name: str, matches: Sequence[VisibleTable]) -> VisibleTable:
-    match matches:
+    foremost = _foremost([visible.table for visible in matches])
+    match [visible for visible in matches if visible.table in foremost]:
         case [visible]:
             return visible
         case []:

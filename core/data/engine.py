@@ -1,17 +1,22 @@
 """SQL as a person. This side only hands work to the workers, so importing it does not load DuckDB."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from core.access.grants import RowFilter
 from core.access.policy import Footprint
 from core.data.catalog import Catalog
+from core.data.change import Cleaned, Staged, Statement
 from core.data.rows import Rows
 from core.data.table import Table
 from core.errors import Refusal
 from core.linking.account import AttributeValue
+from core.store.columns import new_id
 from core.workers import Workers
+
+T = TypeVar("T")
 
 LONGEST_SQL = 100_000
 
@@ -58,6 +63,34 @@ class Engine:
         named = _named_in(sql, catalog)
         return await self._workers.call(limits.seconds, _query, self._setup, named, sql, timezone, limits)
 
+    async def read_statement(self, sql: str) -> Statement:
+        """What a statement that writes would do, and to what. Nothing is run."""
+        return await self._workers.call(QueryLimits.seconds, _read_statement, sql)
+
+    async def stage(self, catalog: Catalog, statement: Statement, timezone: str, seconds: float) -> Staged:
+        """Run a write into a new file. Whoever calls this has checked that its author may change its target."""
+        return await self._staging(_stage, _named_in(statement.sql, catalog), timezone, seconds, statement)
+
+    async def clean(self, catalog: Catalog, table_id: str, timezone: str, seconds: float) -> Cleaned:
+        """Stage a cleaned copy of a table, as the catalog's reader sees it."""
+        named = catalog.narrowed_to(catalog.visible[table_id].sql_name)
+        return await self._staging(_clean, named, timezone, seconds, table_id)
+
+    def discard(self, file: str) -> None:
+        """Remove a staged file, with whatever was left beside it."""
+        for path in self._setup.tables_dir.glob(f"{Path(file).stem}.*"):
+            path.unlink(missing_ok=True)
+
+    async def _staging(
+        self, work: Callable[..., T], catalog: Catalog, timezone: str, seconds: float, what: object
+    ) -> T:
+        path = self._setup.tables_dir / f"{new_id('v')}.duckdb"
+        try:
+            return await self._workers.call(seconds, work, self._setup, catalog, timezone, path, what)
+        except BaseException:
+            self.discard(path.name)
+            raise
+
     async def check_row_filter(self, table: Table, sql: str, tables: Catalog, samples: Samples) -> RowFilter:
         """Bind a condition on `table` to ids, or refuse it. `samples` are the attributes of those it will apply to."""
         named, plain = _named_in(sql, tables), [dict(sample) for sample in samples]
@@ -80,6 +113,24 @@ def _query(setup: Setup, catalog: Catalog, sql: str, timezone: str, limits: Quer
     from core.data.querying import run_query
 
     return run_query(setup, catalog, sql, timezone, limits)
+
+
+def _read_statement(sql: str) -> Statement:
+    from core.data.statements import read_statement
+
+    return read_statement(sql)
+
+
+def _stage(setup: Setup, catalog: Catalog, timezone: str, path: Path, statement: Statement) -> Staged:
+    from core.data.staging import stage
+
+    return stage(setup, catalog, timezone, path, statement)
+
+
+def _clean(setup: Setup, catalog: Catalog, timezone: str, path: Path, table_id: str) -> Cleaned:
+    from core.data.cleaning import clean
+
+    return clean(setup, catalog, timezone, path, table_id)
 
 
 def _check_row_filter(setup: Setup, table: Table, sql: str, tables: Catalog, samples: Samples) -> RowFilter:

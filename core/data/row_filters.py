@@ -24,6 +24,10 @@ _UNSTEADY = {"error", "assert_true", "random", "uuid", "uuidv4", "uuidv7", "gen_
 def check_row_filter(setup: Setup, table: Table, sql: str, tables: Catalog, samples: Sequence[Attributes]) -> RowFilter:
     statement, outline = _parse_condition(sql)
     consulted = {".".join(path): tables.resolve(path).table for path in sorted(map(path_of, outline.tables))}
+    if made := next((other for other in consulted.values() if other.owner), None):
+        raise Refusal(
+            f"A row filter cannot consult {made.full_name}, as a builder can change it. Use a source's table."
+        )
     involved = [table, *consulted.values()]
     row_filter = RowFilter(
         sql,

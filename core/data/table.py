@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from core.access.policy import WHOLE, Footprint, Read
 from core.data.rows import Column
 
 STORED_AS = "data"
 """The name of the only table inside a version's file."""
+
+MY, SHARED = "my", "shared"
+"""The sources of the tables that people make: each person's own, and those that were published."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,23 @@ class Table:
     loaded_at: datetime
     fingerprint: str = ""
     """Tells whether the file it was copied from has changed since."""
+    owner: str | None = None
+    """The id of the account that made it. A table copied from a source has none."""
+    footprint: Footprint = frozenset()
+    """All that went into a made table."""
+
+    @property
+    def is_private(self) -> bool:
+        return self.source == MY
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.source}.{self.name}"
+
+    @property
+    def in_full(self) -> Footprint:
+        """The footprint of showing all its cells."""
+        return self.footprint | {Read(self.id, frozenset(column.name for column in self.columns), WHOLE)}
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name.lower() == name.lower()), None)

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from core.actions.action import Action, Arguments, Call, Command, Tool
+from core.actions.action import Action, Arguments, Call, Command, Request, Tool
 from core.clock import Clock
+from core.data.change import Writes
 from core.data.engine import Queried
 from core.data.table import quote_name, quote_text
 from core.errors import Refusal
@@ -31,8 +32,11 @@ def _straighten_quotes(sql: str) -> str:
     return sql if "'" in sql else re.sub("‘([^‘’]*)’", r"'\1'", sql)
 
 
+SqlText = Annotated[str, Field(max_length=100_000), AfterValidator(_straighten_quotes)]
+
+
 class Sql(Arguments):
-    sql: Annotated[str, AfterValidator(_straighten_quotes)] = Field(max_length=100_000)
+    sql: SqlText
     title: str = Field(
         "", max_length=200, description="What the result shows, with its period and filters. No findings."
     )
@@ -77,9 +81,15 @@ class Queries:
             ),
         ]
 
-    async def run_sql(self, call: Call, arguments: Sql) -> Result:
+    async def run_sql(self, call: Call, arguments: Sql) -> Result | Request:
         call.report("Querying")
-        queried = await self._reader.query(call.view, arguments.sql)
+        try:
+            queried = await self._reader.query(call.view, arguments.sql)
+        except Writes:
+            if not call.by_agent:
+                return Request("change_data", {"sql": arguments.sql})
+            how = "Use change_data" if call.view.account.has_role("builder") else "This person may not change data"
+            raise Refusal(f"run_sql only reads data. {how}.") from None
         result = _result(
             call, arguments.sql, queried, AnswerShape(arguments.title, currency=call.view.options.currency)
         )

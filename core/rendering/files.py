@@ -2,24 +2,21 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable
 
+from core.data.formulas import defused
 from core.data.rows import Cell, Kind, Rows
 from core.rendering.formats import file_name
 from core.rendering.outline import Outline
 from core.rendering.reply import File
 from core.semantic.answer_shape import AnswerShape
 
-# What a spreadsheet would run, full-width signs included. A bare negative number is harmless.
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)([\t\r\n]|\s*[=+\-@＝＋－＠])")
-
 
 def csv_file(rows: Rows, title: str) -> File:
     """RFC 4180 in UTF-8, with the byte-order mark by which Excel knows the encoding."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_defused(column.name) for column in rows.columns)
+    writer.writerow(defused(column.name) for column in rows.columns)
     changes = [(index, _FOR_CSV[column.kind]) for index, column in enumerate(rows.columns) if column.kind in _FOR_CSV]
     for row in rows.rows:
         cells = list(row)
@@ -45,13 +42,8 @@ def _name(rows: Rows, title: str, extension: str) -> str:
     return file_name(title, extension, f"first-{len(rows.rows)}-of-{rows.row_count}-rows" * rows.truncated)
 
 
-def _defused(cell: Cell) -> str:
-    text = str(cell)
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
 _FOR_CSV: dict[Kind, Callable[[Cell], str]] = {
-    "text": _defused,
+    "text": defused,
     "boolean": lambda cell: str(cell).lower(),
     "timestamp": lambda cell: str(cell).replace("T", " "),  # with the T, Excel takes it for text
 }

@@ -103,6 +103,14 @@ tables = Table(
     Column("footprint", Text, nullable=False),
 )
 
+dropped_tables = Table(
+    "dropped_tables",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("source", Words, nullable=False),
+    Column("name", Words, nullable=False),
+)
+
 versions = Table(
     "versions",
     metadata,
@@ -170,6 +178,7 @@ buttons = Table(
     _part_of("mission_id", "missions", nullable=True),
     Column("button", Text, nullable=False),
     Column("shared", Boolean, nullable=False),
+    Column("created_at", Moment, nullable=False),
 )
 
 held_replies = Table(
@@ -256,6 +265,31 @@ briefs_on_show = Table(
     Column("mission_id", Text, ForeignKey("missions.id", ondelete="CASCADE"), primary_key=True),
     _part_of("brief_id", "briefs"),
     Column("after_turn", BigInteger, nullable=False),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("owner_id", "accounts"),
+    Column("next_slot", Moment, index=True),
+    Column("about", Text, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("schedule_id", Text, ForeignKey("schedules.id", ondelete="CASCADE"), nullable=False),
+    Column("account_id", Text, nullable=False),
+    Column("slot", Moment, nullable=False),
+    Column("by_hand", Boolean, nullable=False),
+    Column("late", Boolean, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("note", Words, nullable=False),
+    Column("turn_id", Text),
+    Column("sent_at", Moment),
+    Index("ix_runs_slot", "schedule_id", "slot", "account_id", "by_hand", unique=True),
 )
 
 feedback = Table(

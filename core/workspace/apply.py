@@ -169,7 +169,7 @@ def _anchored(entry: Located, folder: Path) -> Located:
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    return old | {name: _merged(old[name], value) if isinstance(value, dict) else value for name, value in new.items()}
+    return old | {name: _merged(old.get(name, {}), value) if isinstance(value, dict) else value for name, value in new.items()}
 
 
 def _check_spelling(name: str, sources: Mapping[str, Source]) -> None:

@@ -26,7 +26,7 @@ class Profile:
         """Without the hints on columns whose footprint is not allowed."""
 
         def footprint_of(columns: Iterable[str]) -> Footprint:
-            return frozenset(replace(read, columns=frozenset(columns)) for read in self.footprint)
+            return frozenset(r if r.inherited else replace(r, columns=frozenset(columns)) for r in self.footprint)
 
         hints = {column: hint for column, hint in self.hints.items() if allowed(footprint_of([column]))}
         return Profile(hints, footprint_of(hints) if hints else frozenset())

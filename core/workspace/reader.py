@@ -1,7 +1,9 @@
-"""Reads data as a person."""
+"""Reads data as a person, and stages what they would write."""
 
 from collections.abc import Sequence
 
+from core.data.as_of import as_of
+from core.data.change import Cleaned, Staged, Statement
 from core.data.engine import Engine, Queried, QueryLimits
 from core.semantic.compiler import values_sql
 from core.semantic.definitions import Dimension
@@ -16,7 +18,21 @@ class Reader:
 
     async def query(self, view: View, sql: str, rows: int | None = None) -> Queried:
         limits = QueryLimits(view.options.queries.seconds, rows or view.options.queries.rows)
-        return await self._engine.query(view.catalog, sql, timezone=view.options.timezone, limits=limits)
+        return await self._engine.query(
+            view.catalog, as_of(sql, view.calendar.now), timezone=view.options.timezone, limits=limits
+        )
+
+    async def read_statement(self, sql: str) -> Statement:
+        return await self._engine.read_statement(sql)
+
+    async def stage(self, view: View, statement: Statement) -> Staged:
+        return await self._engine.stage(view.catalog, statement, view.options.timezone, view.options.queries.seconds)
+
+    async def clean(self, view: View, table_id: str) -> Cleaned:
+        return await self._engine.clean(view.catalog, table_id, view.options.timezone, view.options.queries.seconds)
+
+    def discard(self, staged: Staged) -> None:
+        self._engine.discard(staged.file)
 
     async def recall(self, view: View, sql: str) -> Queried:
         """For Sayso's own questions about the data, whose answers hold until a grant or a table changes."""

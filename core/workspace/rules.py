@@ -49,7 +49,14 @@ class AgentPolicy(Strict):
     """The kinds of action that people may let go ahead without being asked."""
     tools_off: tuple[str, ...] = ()
     share: bool = True
-    keep_missions_days: int | None = Field(None, ge=1)
+    keep_missions_days: int | None = Field(None, ge=1, le=36_500)
+
+
+class Webhook(Strict):
+    url: str = Field(pattern=r"^https://|^http://(localhost|127\.0\.0\.1|\[::1\])[:/]")
+    secret: str = Field(pattern=r"^[A-Z][A-Z0-9_]*$")
+    """The name of the environment variable that holds it."""
+    audience: Annotated[str, AfterValidator(str.lower)] = "everyone"
 
 
 class Options(Strict):
@@ -59,6 +66,8 @@ class Options(Strict):
     agent: AgentLimits = Field(default_factory=AgentLimits)
     queries: QueryOptions = Field(default_factory=QueryOptions)
     policy: AgentPolicy = Field(default_factory=AgentPolicy)
+    mail_domains: tuple[Annotated[str, AfterValidator(str.lower)], ...] = ()
+    webhooks: dict[Annotated[str, AfterValidator(str.lower)], Webhook] = {}
 
 
 class Source(Strict):
@@ -68,6 +77,10 @@ class Source(Strict):
     encoding: str | None = None
 
 
+class ExportFolder(Strict):
+    path: str = Field(min_length=1)
+
+
 class Channel(Strict):
     audience: str
 
@@ -75,6 +88,7 @@ class Channel(Strict):
 class Rules(Strict):
     options: Options = Field(default_factory=Options)
     sources: dict[str, Source] = {}
+    exports: dict[str, ExportFolder] = {}
     groups: tuple[str, ...] = ()
     """Every group, so that one may be left without members."""
     grants: tuple[Grant, ...] = ()
@@ -82,6 +96,8 @@ class Rules(Strict):
     definitions: Definitions = Definitions()
     descriptions: dict[str, dict[str, str]] = {}
     """By table id, then by column. The table's own is under the empty name."""
+    dropped: dict[str, str] = {}
+    """The owner of each made table that is gone, by its id. They stay cleared for what they had read in it."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from core.access.clearance import is_cleared
-from core.access.policy import Footprint, Policy, Rule, policy_of, policy_of_group
+from core.access.made import without_uncleared
+from core.access.policy import WHOLE, Footprint, Policy, Rule, policy_of, policy_of_group
 from core.clock import Clock
 from core.data.catalog import Catalog
 from core.data.engine import Queried
@@ -87,18 +88,31 @@ class Snapshot:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._sights = lru_cache(maxsize=256)(partial(_sight, workspace))
+        self._footprints = {table.id: table.footprint for table in workspace.tables.values() if table.footprint}
+        self._owned: dict[str, Policy] = {}
+        owners = {table.id: table.owner for table in workspace.tables.values() if table.owner}
+        for table_id, owner in (workspace.rules.dropped | owners).items():
+            self._owned.setdefault(owner, {})[table_id] = WHOLE
 
     def policy(self, account: Account) -> Policy:
-        return policy_of(account, self.workspace.rules.grants, self.workspace.tables)
+        shared = (table.id for table in self.workspace.tables.values() if not table.is_private)
+        policy = policy_of(account, self.workspace.rules.grants, shared) | self._owned.get(account.id, {})
+        return policy if account.role == "admin" else without_uncleared(policy, self._footprints)
+
+    def policies_of(self, accounts: Iterable[Account]) -> list[Policy]:
+        """Thousands of people come down to a few distinct policies, so work each out once."""
+        named = {grant.account_id for grant in self.workspace.rules.grants} | self._owned.keys()
+        alike = {(a.role, a.groups, repr(a.attributes), a.id if a.id in named else ""): a for a in accounts}
+        return [self.policy(account) for account in alike.values()]
+
+    def policy_of_group(self, group: str) -> Policy:
+        return without_uncleared(policy_of_group(group, self.workspace.rules.grants), self._footprints)
 
     def sights_of(self, accounts: Iterable[Account]) -> list[Sight]:
-        """Thousands of people come down to a few distinct policies, so work each out once."""
-        named = {grant.account_id for grant in self.workspace.rules.grants}
-        alike = {(a.role, a.groups, repr(a.attributes), a.id if a.id in named else ""): a for a in accounts}
-        return [self.sight(self.policy(account)) for account in alike.values()]
+        return [self.sight(policy) for policy in self.policies_of(accounts)]
 
     def sight_of_group(self, group: str) -> Sight:
-        return self.sight(policy_of_group(group, self.workspace.rules.grants))
+        return self.sight(self.policy_of_group(group))
 
     def sight(self, policy: Policy) -> Sight:
         return self._sights(tuple(policy.items()))

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from core.data.durable import block_size, sync
 from core.data.encoding import column_of
 from core.data.files.cells import literal_path, one_row
 from core.data.files.delimited import stage_delimited
@@ -26,9 +27,6 @@ if TYPE_CHECKING:
 
 _MEMORY_LIMIT = "768MB"
 _MOST_THREADS = 4
-# Small blocks keep a small table's file small, but they double the size of a large one.
-_SMALL_TABLE_BYTES = 2_000_000
-_SMALL_BLOCK, _LARGE_BLOCK = 16_384, 262_144
 
 
 @dataclass(frozen=True)
@@ -58,15 +56,14 @@ def read_file(path: Path, target: Path, options: ReadOptions) -> Loaded:
         try:
             with duckdb.connect(config=settings) as db:
                 db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-                block = _SMALL_BLOCK if size < _SMALL_TABLE_BYTES else _LARGE_BLOCK
-                db.execute(f"ATTACH {quote_text(str(written))} AS version (BLOCK_SIZE {block})")
+                db.execute(f"ATTACH {quote_text(str(written))} AS version (BLOCK_SIZE {block_size(size)})")
                 loaded = _load(db, path, scratch, options)
                 db.execute("CHECKPOINT version")
         except duckdb.OutOfMemoryException:
             raise Refusal(f"{path.name} needs more memory to read than is allowed. Split it up.") from None
-        _sync(written)
+        sync(written)
         written.rename(target)
-    _sync(target.parent)
+    sync(target.parent)
     return loaded
 
 
@@ -114,11 +111,3 @@ def _copy_parquet(db: DuckDBPyConnection, file: Path, name: str, table: str) -> 
     except (duckdb.Error, UnicodeDecodeError) as error:
         cause = str(error).splitlines()[0].replace(str(file), name)
         raise Refusal(f"I cannot read {name} as Parquet ({cause}). Export it again.") from None
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

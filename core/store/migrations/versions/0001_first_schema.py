@@ -58,6 +58,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("card_id", "place", "message_id", name=op.f("pk_card_copies")),
     )
     op.create_table(
+        "dropped_tables",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dropped_tables")),
+    )
+    op.create_table(
         "held_messages",
         sa.Column("sender", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
@@ -229,6 +236,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("account_id", "name", name=op.f("pk_saved")),
     )
     op.create_table(
+        "schedules",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Text(), nullable=False),
+        sa.Column("next_slot", sa.DateTime(), nullable=True),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_schedules_owner_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_schedules")),
+    )
+    op.create_index(op.f("ix_schedules_next_slot"), "schedules", ["next_slot"], unique=False)
+    op.create_index(op.f("ix_schedules_owner_id"), "schedules", ["owner_id"], unique=False)
+    op.create_table(
         "tables",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
@@ -260,6 +278,7 @@ def upgrade() -> None:
         sa.Column("mission_id", sa.Text(), nullable=True),
         sa.Column("button", sa.Text(), nullable=False),
         sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["account_id"], ["accounts.id"], name=op.f("fk_buttons_account_id"), ondelete="CASCADE"
         ),
@@ -289,6 +308,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_held_replies")),
     )
     op.create_index(op.f("ix_held_replies_mission_id"), "held_replies", ["mission_id"], unique=False)
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("schedule_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("slot", sa.DateTime(), nullable=False),
+        sa.Column("by_hand", sa.Boolean(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("turn_id", sa.Text(), nullable=True),
+        sa.Column("sent_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["schedule_id"], ["schedules.id"], name=op.f("fk_runs_schedule_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+    )
+    op.create_index("ix_runs_slot", "runs", ["schedule_id", "slot", "account_id", "by_hand"], unique=True)
+    op.create_index(op.f("ix_runs_state"), "runs", ["state"], unique=False)
     op.create_table(
         "threads",
         sa.Column("account_id", sa.Text(), nullable=False),

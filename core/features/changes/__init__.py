@@ -1,0 +1,1 @@
+"""Changing data: making, editing, dropping, cleaning, publishing and exporting tables."""
