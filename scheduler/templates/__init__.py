@@ -23,5 +23,5 @@ def fill_template(view: View, home: Path, name: str, details: str = "") -> Fille
         return None
     if template.prompt:
         focus = f"\nLook into this: {details.strip()}" if details.strip() else ""
-        return Filled(Outline(template.title, ()), template.prompt.strip() + focus)
-    return Filled(Outline(template.title, recipes_of(template, view, details)))
+        return Filled(Outline(title=template.title, parts=()), template.prompt.strip() + focus)
+    return Filled(Outline(title=template.title, parts=recipes_of(template, view, details)))
