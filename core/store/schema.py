@@ -301,6 +301,14 @@ feedback = Table(
     Column("at", Moment, nullable=False),
 )
 
+checks = Table(
+    "checks",
+    metadata,
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("table_id", Text, primary_key=True),
+    Column("saved", Text, nullable=False),
+)
+
 notes = Table(
     "notes",
     metadata,

@@ -5,11 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from core.actions.action import Action, Call
+from core.actions.action import Action, Call, Command, Tool
+from core.actions.plan import Plan
 from core.analysis.scope import Analysis, AnalysisName, Scope
 from core.clock import Clock
 from core.errors import Refusal
+from core.features.analyses.anomalies import find_anomalies
+from core.features.analyses.asking import OfTable, Why, analyse, check, why
 from core.features.analyses.comparison import compare_metrics
+from core.features.analyses.drivers import explain_change
+from core.features.analyses.groups import compare_segments, show_concentration
+from core.features.analyses.journeys import cohort_retention, show_funnel
+from core.features.analyses.over_time import forecast_metric, show_seasonality, show_trend
+from core.features.analyses.quality import SaveChecks, check_quality, plan_checks
 from core.features.analyses.study import Found, Study
 from core.missions.results import Provenance, Result, save_result
 from core.semantic.plain import match_filters
@@ -22,6 +30,11 @@ from core.workspace.view import View
 
 Method = Callable[[Study], Awaitable[Found]]
 
+_WHY = Command("why", r"why(?:\s+(?P<words>.+?))?[?.!]*", "What drove the last answer's change")
+_CHECK = Command("check TABLE", r"check\s+(?:table\s+)?`?(?P<table>[^`\n]+?)`?", "Audit a table's data quality")
+_SAVE = Command("", r"save checks\s+(?:(?:for|on)\s+)?(?P<table>.+)", "")
+_TOOL = Tool("Run a ready-made analysis. A period is compared with the one before.", "if final")
+
 
 class Analyses:
     def __init__(self, db: Database, reader: Reader, clock: Clock) -> None:
@@ -32,8 +45,27 @@ class Analyses:
     def actions(self) -> list[Action[Any]]:
         methods: dict[AnalysisName, Method] = {
             "compare_metrics": compare_metrics,
+            "explain_change": explain_change,
+            "find_anomalies": find_anomalies,
+            "check_quality": partial(check_quality, self._db),
+            "show_trend": show_trend,
+            "cohort_retention": cohort_retention,
+            "show_funnel": show_funnel,
+            "compare_segments": compare_segments,
+            "show_concentration": show_concentration,
+            "show_seasonality": show_seasonality,
+            "forecast_metric": forecast_metric,
         }
-        return [Action(name, Scope, partial(self._run, name, method)) for name, method in methods.items()]
+        return [
+            *(Action(name, Scope, partial(self._run, name, method)) for name, method in methods.items()),
+            Action("analyse", Analysis, analyse, tool=_TOOL),
+            Action("why", Why, partial(why, self._db, self._reader), command=_WHY),
+            Action("check_table", OfTable, check, command=_CHECK),
+            Action("save_checks", OfTable, self._save_checks, kind="create", command=_SAVE, effects=(SaveChecks,)),
+        ]
+
+    async def _save_checks(self, call: Call, arguments: OfTable) -> Plan:
+        return await plan_checks(Study(self._reader, call.view, Scope(table=arguments.table)))
 
     async def _run(self, name: AnalysisName, method: Method, call: Call, scope: Scope) -> Result:
         view = call.view
@@ -65,10 +97,10 @@ class Analyses:
     async def _resolved(self, view: View, scope: Scope) -> Scope:
         """With every name and value spelled as it is stored."""
         if not scope.metrics:
-            if scope.filters:
-                raise Refusal("Filters apply only to an analysis of metrics. Leave them out.")
+            if scope.filters or scope.by:
+                raise Refusal("Filters and a dimension apply only to an analysis of metrics. Leave them out.")
             return scope
         by = (view.layer.dimension(scope.by).name,) if scope.by else ()
         query = MetricQuery(metrics=scope.metrics, by=by, filters=scope.filters)
         query = await match_filters(query, view.layer, partial(self._reader.values, view))
-        return Scope(metrics=query.metrics, period=scope.period, by=next(iter(by), None), filters=query.filters)
+        return scope.model_copy(update={"metrics": query.metrics, "by": next(iter(by), None), "filters": query.filters})

@@ -183,6 +183,14 @@ def upgrade() -> None:
     op.create_index(op.f("ix_briefs_account_id"), "briefs", ["account_id"], unique=False)
     op.create_index(op.f("ix_briefs_name"), "briefs", ["name"], unique=False)
     op.create_table(
+        "checks",
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("table_id", sa.Text(), nullable=False),
+        sa.Column("saved", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_checks_account_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("account_id", "table_id", name=op.f("pk_checks")),
+    )
+    op.create_table(
         "link_codes",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
