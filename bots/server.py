@@ -62,6 +62,7 @@ from scheduler.outside import PARCELS, Outside
 from scheduler.planning import Planning
 from scheduler.preparation import Preparation
 from scheduler.runs import Runs
+from scheduler.templates.feature import Templates
 from scheduler.timetable import Timetable
 from scheduler.upkeep import Upkeep
 
@@ -95,6 +96,7 @@ class Sayso:
         self.administration = Administration(db, editor, self.registry, self.model.name if self.model else None, clock)
         for feature in (
             Browsing(reader),
+            Managing(db, clock),
             Queries(db, reader, clock),
             Analyses(db, reader, clock),
             Changes(db, reader, settings),
@@ -114,12 +116,14 @@ class Sayso:
         self.runner = Runner(db, self.views, self.registry, self.approvals, clock)
         presenter = Presenter(workers)
         self.composer = Composer(self.runner, self.model, presenter.present, footer)
+        showing = Showing(db, self.composer, workers)
+        self.registry.add(*Curating(db, self.composer, showing, clock).actions(), *showing.actions())
+        self.registry.add(*Templates(settings.home, self.composer).actions())
         agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
         self.conversation = Conversation(db, self.registry, self.runner, reader, presenter, self._audiences, agent)
 
         destinations = Destinations(db, self.views, self._audiences, settings)
         self.registry.add(*Planning(db, self.composer, destinations, reader, settings).actions())
-        self.registry.add(*Managing(db, clock).actions())
         self.timetable = Timetable(db, clock)
         self._runs = Runs(
             db, self.views, Preparation(self.composer, self.conversation, self.runner, reader), settings, clock
