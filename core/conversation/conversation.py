@@ -18,7 +18,8 @@ from core.conversation.presenter import Presenter, footer
 from core.conversation.stopping import Stopped, unless_stopped
 from core.delivery.audiences import Audiences
 from core.delivery.inbox import ABOUT_QUOTED
-from core.errors import Refusal
+from core.errors import NotUnderstood, Refusal
+from core.features.briefs.instructions import read_instruction
 from core.features.guidance import samples
 from core.features.results import FILE_FORMAT
 from core.missions.results import Result
@@ -103,12 +104,12 @@ class Conversation:
         background = await self._db.read(Background.load, call, work.turn)
         call = replace(call, result_id=background.previous.id if background.previous else None)
         no_model = _NO_MODEL
-        if not quoted and (command := self._registry.read_command(text)):
-            outcome = await self._runner.run(call, command)
-            if not isinstance(outcome, Prompt):
-                return await self._without_model(call, work, command, outcome)
-            text, no_model = outcome.text, outcome.otherwise or _NO_MODEL
-            call, work.turn = replace(call, reads_only=outcome.reads_only), replace(work.turn, text=text)
+        command = None if quoted else await self._read_command(call, text)
+        if command and (obeyed := await self._obey(call, command)):
+            if not isinstance(obeyed, Prompt):
+                return await self._without_model(call, work, command, obeyed)
+            text, no_model = obeyed.text, obeyed.otherwise or _NO_MODEL
+            call, work.turn = replace(call, reads_only=obeyed.reads_only), replace(work.turn, text=text)
         as_file = _AS_FILE.search(text)
         plain = text[: as_file.start()] if as_file else text
         if quoted:  # someone else's message is read as a question, never as a command, and only if nothing was added
@@ -123,6 +124,18 @@ class Conversation:
         audience = await self._audiences.of(place) if place and not place.person else None
         setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
         return await self._from_agent(call, work, await self._agent.answer(call, work, setting))
+
+    async def _read_command(self, call: Call, text: str) -> Request | None:
+        return await read_instruction(self._db, self._reader, call, text) or self._registry.read_command(text)
+
+    async def _obey(self, call: Call, command: Request) -> Outcome | None:
+        """None if it only looked like a command, and the model may make more of it."""
+        try:
+            return await self._runner.run(call, command)
+        except NotUnderstood:
+            if self._agent:
+                return None
+            raise
 
     async def _without_model(
         self, call: Call, work: Work, request: Request, outcome: Outcome, file_format: str | None = None

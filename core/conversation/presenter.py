@@ -45,6 +45,7 @@ class Presenter:
                 Button(label="Steps", action="show_steps", arguments=about),
                 *([csv] if result.rows.rows else []),
                 Button(label="Save", action="save_query", arguments=about),
+                Button(label="Pin", action="pin", arguments=about),
             ),
             menus=(Menu(label="Change chart", options=charts),) if charts else (),
             suggestions=suggest(_next_questions(call.view, result, suggested), about),

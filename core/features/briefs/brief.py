@@ -1,6 +1,7 @@
 """A brief as it came out for one person at one moment. It is never stored."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from core.missions.results import Result
@@ -33,3 +34,16 @@ class Brief:
     left_out: int
     """How many parts did not run."""
     as_of: datetime
+
+    def noting(self, notes: Sequence[str]) -> "Brief":
+        """With more notes under its title."""
+        title, _, rest = self.reply.text.partition("\n")
+        return replace(self, notes=(*notes, *self.notes), reply=self.reply.but(text="\n".join((title, *notes, rest))))
+
+    @property
+    def all_sections(self) -> tuple[Section, ...]:
+        return (self.tiles, *self.sections) if self.tiles else self.sections
+
+    @property
+    def when(self) -> str:
+        return f"As of {self.as_of.day} {self.as_of:%B %Y, %H:%M %Z}"

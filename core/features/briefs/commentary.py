@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib.resources import files
 
-from core.agent.figures import unsupported
+from core.agent.figures import unsupported, without
 from core.agent.model import Model
 from core.agent.tools import describe
 from core.errors import Refusal
@@ -31,6 +31,4 @@ async def comment(model: Model, limits: AgentLimits, title: str, sections: Seque
     text = completion.text
     if completion.cut_off or len(text) > _LONGEST:  # cutting it short could cut a figure in two
         return ""
-    for sentence in unsupported(text, [each.result for each in sections], title):
-        text = text.replace(sentence, "")
-    return one_line(text, 2 * _LONGEST)
+    return one_line(without(text, unsupported(text, [each.result for each in sections], title)), 2 * _LONGEST)

@@ -92,7 +92,8 @@ class Composer:
             result = await self._runner.run(call, request)
         except Refusal as refusal:
             return refusal
-        assert isinstance(result, Result)
+        if not isinstance(result, Result):
+            return Refusal("It gave no result.")
         return await self._section(call, result, part)
 
     async def _section(self, call: Call, result: Result, part: int | None) -> Section:

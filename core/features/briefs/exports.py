@@ -23,7 +23,7 @@ def as_markdown(brief: Brief) -> str:
 
 
 def as_html(brief: Brief, picture_src: Callable[[bytes], str] = data_uri, *, wide: bool = False) -> str:
-    """With pictures from elsewhere it is the body of an e-mail, which has no script. `wide` sets charts side by side."""
+    """With pictures from elsewhere it is an e-mail's body, with no script. `wide` sets charts side by side."""
     return render("brief.html", brief=brief, sheet=_sheet, src=picture_src, live=picture_src is data_uri, wide=wide)
 
 

@@ -22,7 +22,7 @@ from core.store.database import Database
 _LONGEST_PROMPT = 4000
 _MOST_OWN = 200
 _NAME = r"(?P<name>[^\n]+)"
-_SAVE = rf"save (?:it |this |that )?as (?!(?:an? |new )*table\b|my\.){_NAME}"
+_SAVE = rf"save (?:it |this |that )?as (?!(?:an? |new )*table\b|a dashboard\b|my\.){_NAME}"
 _SAVE_PROMPT = r"save prompt (?:as )?(?P<name>[^:\n]+)(?::\s*(?P<text>.*))?"
 
 

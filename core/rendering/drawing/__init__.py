@@ -1,7 +1,10 @@
 """Charts as PNG images. Importing this package does not load matplotlib; drawing does."""
 
+from collections.abc import Sequence
+
 from core.data.rows import Column, Rows
 from core.rendering.chart import Chart
+from core.rendering.drawing.panel import Panel
 from core.rendering.reply import Image
 from core.semantic.answer_shape import AnswerShape, Measure
 
@@ -11,6 +14,12 @@ def draw_chart(rows: Rows, shape: AnswerShape, chart: Chart, note: str = "") -> 
     from core.rendering.drawing.picture import compose
 
     return compose(rows, shape, chart, note).image()
+
+
+def draw_grid(title: str, subtitle: str, panels: Sequence[Panel]) -> Image:
+    from core.rendering.drawing.grid import compose_grid
+
+    return compose_grid(title, subtitle, panels)
 
 
 def warm_up() -> None:

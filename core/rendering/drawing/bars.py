@@ -20,6 +20,7 @@ from core.rendering.drawing.theme import (
     lettering_on,
     paler,
 )
+from core.rendering.drawing.tips import tip_bars
 
 _WIDEST_BAR = 150
 _MOST_LABELS = 40
@@ -138,6 +139,7 @@ def _paint(canvas: Canvas, plot: Plot, series: Series, boxes: Floats) -> None:
         colours[len(plot.cells) :] = OTHER
     for at in np.flatnonzero(plot.partial):
         colours[at] = paler(colours[at])
+    tip_bars(canvas, plot, series, boxes)
     drawn = ~np.isnan(series.values)
     for colour in np.unique(colours[drawn]).tolist():
         canvas.bars(_merged(boxes[drawn & (colours == colour)]), colour)

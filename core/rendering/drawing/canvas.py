@@ -15,6 +15,7 @@ from PIL import Image
 
 from core.rendering.drawing.lettering import Font
 from core.rendering.drawing.theme import HEIGHT, INK, LABEL, WIDTH
+from core.rendering.reply import Tip
 
 Floats = NDArray[np.float64]
 Align = Literal["left", "centre", "right"]
@@ -72,6 +73,15 @@ class Canvas:
     height: int = HEIGHT
     shapes: list[Shape] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
+    tips: list[Tip] = field(default_factory=list)
+
+    def tip(self, box: Box, text: str) -> None:
+        """A mark too small to point at is given more room."""
+        width, height = max(box.width, 4), max(box.height, 12)
+        left, top = box.left - (width - box.width) / 2, box.top - (height - box.height) / 2
+        left, width = (round(100 * each / WIDTH, 2) for each in (left, width))
+        top, height = (round(100 * each / self.height, 2) for each in (top, height))
+        self.tips.append(Tip(text=text, left=left, top=top, width=width, height=height))
 
     def write(
         self, text: str, x: float, y: float, font: Font = LABEL, colour: str = INK, align: Align = "left"

@@ -9,6 +9,7 @@ from core.rendering.drawing.frame import ROOM, Frame
 from core.rendering.drawing.plot import Plot, Series
 from core.rendering.drawing.scales import Scale, spread
 from core.rendering.drawing.theme import INK, PAPER, STRONG, as_lettering, paler
+from core.rendering.drawing.tips import tip_lines
 
 _WIDEST_NAME = 250
 _MOST_DOTS = 24
@@ -22,6 +23,7 @@ def draw_lines(frame: Frame, plot: Plot) -> None:
     ends = [[_end_label(plot, series) for series in panel] for panel in plot.panels]
     right = max(STRONG.width(label) for labels in ends for label in labels) + 22
     axes = draw_axes(frame, plot, [_extent(plot, values) for values in levels], right=right)
+    tip_lines(canvas, plot, axes.x, axes.body)
     for panel, values, scale, labels in zip(plot.panels, levels, axes.y, ends, strict=True):
         heights = [scale(level) for level in values]
         for index in reversed(range(len(panel))):

@@ -29,7 +29,9 @@ class Picture:
     canvas: Canvas
 
     def image(self) -> Image:
-        return Image(name=file_name(self.title, "png"), png=self.canvas.png(), alt=self.alt)
+        return Image(
+            name=file_name(self.title, "png"), png=self.canvas.png(), alt=self.alt, tips=tuple(self.canvas.tips)
+        )
 
 
 def compose(rows: Rows, shape: AnswerShape, chart: Chart, note: str = "") -> Picture:

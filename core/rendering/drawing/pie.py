@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from core.rendering.drawing.canvas import Box
 from core.rendering.drawing.frame import Frame
 from core.rendering.drawing.lettering import Font
 from core.rendering.drawing.plot import Plot
 from core.rendering.drawing.theme import GRID, INK, MUTED, OTHER, PALETTE, PAPER, STRONG, lettering_on
+from core.rendering.drawing.tips import tip_text
 from core.rendering.formats import exact, percentage
 
 _ROW_HEIGHT = 58
@@ -32,6 +34,10 @@ def draw_pie(frame: Frame, plot: Plot) -> None:
             canvas.write(
                 percent, x + reach * np.sin(angle), y - reach * np.cos(angle), STRONG, lettering_on(colour), "centre"
             )
+
+        tip_x, tip_y = x + radius * 0.65 * np.sin(arc.mean()), y - radius * 0.65 * np.cos(arc.mean())
+        half = radius * min(0.25, 1.5 * share)
+        canvas.tip(Box(tip_x - half, tip_y - half, tip_x + half, tip_y + half), tip_text(plot, [series], at))
 
         row = y + (at - (len(plot) - 1) / 2) * _ROW_HEIGHT
         canvas.bars([left, row - 11, left + 22, row + 11], colour)

@@ -13,6 +13,7 @@ from core.rendering.drawing.plot import MOST_SERIES, place_of
 from core.rendering.drawing.scales import Scale, round_numbers
 from core.rendering.drawing.theme import INK, OTHER, PALETTE, SMALL, STRONG
 from core.rendering.drawing.ticks import scale_ticks, write_ticks
+from core.rendering.drawing.tips import MOST_TIPS
 from core.rendering.fields import Field
 from core.rendering.formats import counted
 from core.rendering.outline import Outline
@@ -53,6 +54,10 @@ def draw_scatter(frame: Frame, outline: Outline, choice: Choice) -> None:
     for _, colour, rows in sorted(groups, key=lambda group: group[1] != OTHER):
         canvas.dots(x(xs[rows]), y(ys[rows]), colour, radius, opacity)
     name = next((key for key in outline.keys if key.role == "category" and outline.tells_apart([key])), None)
+    for row in np.flatnonzero(known).tolist() if count <= MOST_TIPS else ():
+        dot_x, dot_y = x(float(xs[row])), y(float(ys[row]))
+        told = (f"{field.heading}: {field.written(field.cells[row])}" for field in (name, across, up) if field)
+        canvas.tip(Box(dot_x - 12, dot_y - 12, dot_x + 12, dot_y + 12), "\n".join(told))
     if name and count <= _MOST_NAMED:
         names = [name.written(name.cells[row]) for row in np.flatnonzero(known).tolist()]
         _name_dots(canvas, names, x(xs[known]), y(ys[known]), Box(left, body.top + 30, body.right, floor))

@@ -20,7 +20,7 @@ def _environment(*, is_html: bool) -> "Environment":
 
     return Environment(
         loader=PackageLoader(__name__, "."),
-        autoescape=is_html,  # noqa: S701
+        autoescape=is_html,
         finalize=None if is_html else _as_markdown_text,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -38,6 +38,14 @@ def sheet_of(rows: Rows, shape: AnswerShape) -> Sheet:
     )
 
 
+def lone_figure(rows: Rows, shape: AnswerShape) -> str:
+    """Empty unless the result is one number."""
+    if rows.row_count != 1 or len(rows.columns) != 1:
+        return ""
+    (field,) = Outline(rows, shape).fields
+    return field.written(field.cells[0]) if field.role == "measure" and field.known else ""
+
+
 def _entry(field: Field, cell: Cell) -> Entry:
     if cell is None:
         return Entry("–", "", field.role == "measure")
