@@ -18,7 +18,7 @@ lint: $(VENV)/requirements-dev.installed
 	$(BIN)/lint-imports
 
 bench: $(VENV)/requirements-dev.installed .venv-vanna/installed
-	$(BIN)/python -m benchmarks --vanna .venv-vanna/bin/python
+	$(BIN)/python -m benchmarks
 
 # Pins what pyproject.toml asks for. Needs uv.
 COMPILE := uv pip compile pyproject.toml -q --universal --python-version 3.11 --generate-hashes --no-header --no-annotate

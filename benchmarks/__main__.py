@@ -1,22 +1,39 @@
 import argparse
 import asyncio
+import functools
 import tempfile
 from pathlib import Path
 
-from benchmarks import chart_question, crowd
+from benchmarks import change_preview, chart_question, crowd, weekly_review
 from benchmarks.stage import PEOPLE, Stage, report
 
+
+@functools.cache
+def stage(rows: int) -> Stage:
+    return Stage.build(Path(scratch, str(rows)), rows)
+
+
+async def commands() -> None:
+    sql = ("sql", "--as", f"{PEOPLE[0]}@example.com", "SELECT region, sum(revenue) FROM orders GROUP BY 1")
+    for command in (("--help",), sql):
+        report(f"sayso {command[0]}", (stage(1_000_000).time_command(*command) for _ in range(11)))
+
+
+PARTS = {
+    "chart": lambda: chart_question.measure(stage(1_000_000), options.vanna),
+    "crowd": lambda: crowd.measure(stage(1_000_000)),
+    "change": lambda: change_preview.measure(Path(scratch)),
+    "review": lambda: weekly_review.measure(stage(10_000_000)),
+    "commands": commands,
+}
+
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("--vanna", metavar="PYTHON", help="the Python of an environment with peers/vanna.txt installed")
-parser.add_argument("--rows", type=int, default=1_000_000)
+parser.add_argument(
+    "--vanna", metavar="PYTHON", default=".venv-vanna/bin/python", help="with peers/vanna.txt installed"
+)
+parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 options = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
-    stage = Stage.build(Path(scratch), options.rows)
-    print(f"{options.rows:,} rows. Medians; the scripted model answers at once.\n")
-    if options.vanna:
-        asyncio.run(chart_question.measure(stage, options.vanna))
-    asyncio.run(crowd.measure(stage))
-    sql = ("sql", "--as", f"{PEOPLE[0]}@example.com", "SELECT region, sum(revenue) FROM orders GROUP BY 1")
-    for command in (("--help",), sql):
-        report(f"sayso {command[0]}", (stage.time_command(*command) for _ in range(11)))
+    for name in options.only:
+        asyncio.run(PARTS[name]())

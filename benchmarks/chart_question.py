@@ -53,7 +53,7 @@ async def measure(stage: Stage, vanna_python: str) -> None:
         rounds = []
         for number in range(WARM_UPS + ROUNDS):
             question = f"chart monthly revenue, leaving out customer {number}"
-            plain = f"revenue by month from 2024-01-01 to 2025-{11 + number // 28}-{1 + number % 28:02}"
+            plain = f"revenue by month in the last {680 + number} days"
             times = []
             for person, text in ((people[number], question), (people[-1 - number], plain)):
                 times.append(await time_chart(slack, person, text))

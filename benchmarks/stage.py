@@ -23,9 +23,10 @@ from tests.fakes.slack import FakeSlack
 
 SAYSO = str(Path(sys.executable).with_name("sayso"))
 PEOPLE = [f"person{number}" for number in range(200)]
+BYSTANDER = "bystander"
 
 ORDERS = """
-SELECT range AS order_id, DATE '2024-01-01' + (hash(range, 1) % 731)::INT AS order_date,
+SELECT range AS order_id, current_date - (hash(range, 1) % 731)::INT AS order_date,
        (hash(range, 2) % 50000)::INT AS customer_id, ['north', 'south', 'east', 'west'][1 + range % 4] AS region,
        (5 + hash(range, 3) % 49500 / 100)::DECIMAL(10, 2) AS revenue
 FROM range(?)
@@ -33,7 +34,11 @@ FROM range(?)
 WORKSPACE = """
 sources: {shop: {path: orders.parquet}}
 grants: [{to: everyone, tables: [orders]}]
-metrics: {revenue: {table: orders, sql: sum(revenue), time: order_date, format: currency}}
+metrics:
+  revenue: {table: orders, sql: sum(revenue), time: order_date, format: currency}
+  orders: {table: orders, sql: count(*), time: order_date}
+  average_order: {ratio: [revenue, orders], format: currency}
+  customers: {table: orders, sql: count(DISTINCT customer_id), time: order_date}
 dimensions: {region: {table: orders, sql: region}}
 people:
 """
@@ -45,10 +50,13 @@ class Stage:
 
     @classmethod
     def build(cls, folder: Path, rows: int) -> "Stage":
+        folder.mkdir()
         with duckdb.connect(folder / "orders.duckdb") as connection:
             connection.execute(f"CREATE TABLE orders AS {ORDERS}", [rows])
             connection.table("orders").write_parquet(str(folder / "orders.parquet"))
-        (folder / "sayso.yaml").write_text(WORKSPACE + "".join(f"  {name}@example.com: {{}}\n" for name in PEOPLE))
+        (folder / "sayso.yaml").write_text(
+            WORKSPACE + "".join(f"  {name}@example.com: {{}}\n" for name in (*PEOPLE, BYSTANDER))
+        )
         stage = cls(folder)
         stage.time_command("apply", str(folder / "sayso.yaml"))
         return stage
@@ -63,21 +71,27 @@ class Stage:
         subprocess.run([SAYSO, *arguments], env=self.environment, check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - started
 
+    def database(self) -> contextlib.closing[Database]:
+        return contextlib.closing(Database(f"sqlite:///{self.folder}/home/state.db"))
+
+    def bystander(self, slack: FakeSlack) -> str:
+        return slack.add_person(BYSTANDER)
+
     @contextlib.asynccontextmanager
-    async def serving(self, model: FakeModel) -> AsyncIterator[tuple[FakeSlack, list[str]]]:
+    async def serving(self, model: FakeModel | None = None) -> AsyncIterator[tuple[FakeSlack, list[str]]]:
         """Yields Slack, with its rate limits off, and the ids of the linked people."""
         async with FakeSlack(rate_limits=False).running() as slack:
-            people = [slack.add_person(name) for name in PEOPLE]
-            with contextlib.closing(Database(f"sqlite:///{self.folder}/home/state.db")) as db, db.begin() as tx:
-                for name, person in zip(PEOPLE, people, strict=True):
+            people = [slack.add_person(name) for name in (*PEOPLE, BYSTANDER)]
+            with self.database() as db, db.begin() as tx:
+                for name, person in zip((*PEOPLE, BYSTANDER), people, strict=True):
                     link(
                         tx, Identity(*slack.identity(person)), account_named(tx, f"{name}@example.com"), system_clock()
                     )
-            environment = self.environment | slack.environment | model.environment
+            environment = self.environment | slack.environment | (model.environment if model else {})
             server = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.DEVNULL)
             try:
                 await slack.connected()
-                yield slack, people
+                yield slack, people[:-1]
             finally:
                 server.terminate()
                 await server.wait()

@@ -25,6 +25,8 @@ class Settings(BaseModel):
     sayso_secret_key: SecretStr | None = Field(None, min_length=16)
     sayso_workers: int = Field(2, ge=1)
     sayso_worker_memory_mb: int = Field(2048, ge=512)
+    sayso_smtp_url: SecretStr | None = None
+    sayso_mail_from: str | None = None
 
     ai_provider: str = ""
     ai_model: str = ""
@@ -38,6 +40,11 @@ class Settings(BaseModel):
     teams_app_id: str | None = None
     teams_app_secret: SecretStr | None = None
     teams_tenant_id: str | None = None
+    teams_other_tenant_ids: str = ""
+    teams_login_url: str = "https://login.microsoftonline.com"
+    teams_metadata_url: str = "https://login.botframework.com/v1/.well-known/openidconfiguration"
+    teams_issuer: str = "https://api.botframework.com"
+    teams_upload_origin: str = "https://*.sharepoint.com"
 
     @classmethod
     def read(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -51,6 +58,11 @@ class Settings(BaseModel):
     @property
     def home(self) -> Path:
         return self.sayso_home.expanduser().resolve()
+
+    @property
+    def saved_dir(self) -> Path:
+        """Charts and files that `sayso ask` saved."""
+        return self.home / "saved"
 
     @property
     def tables_dir(self) -> Path:

@@ -13,8 +13,9 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar, cast
 
 from core.errors import Refusal
@@ -22,6 +23,7 @@ from core.errors import Refusal
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_IN_BACKGROUND = ContextVar("in_background", default=False)
 _LENGTH = struct.Struct("!Q")
 # Workers run SQL that a model wrote, so they get no token or key from the environment.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_")
@@ -70,6 +72,16 @@ class _Worker:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
+@contextlib.contextmanager
+def in_background() -> Iterator[None]:
+    """Calls made within leave one worker free, for people who are waiting."""
+    token = _IN_BACKGROUND.set(True)
+    try:
+        yield
+    finally:
+        _IN_BACKGROUND.reset(token)
+
+
 class Workers:
     """A fixed number of processes, started at once so that they warm up beside the caller."""
 
@@ -81,11 +93,16 @@ class Workers:
         self._threads = ThreadPoolExecutor(count, "worker")
         # Last in, first out: a quiet server keeps using the worker whose caches are warm.
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
+        self._background = asyncio.Semaphore(max(count - 1, 1))
         for _ in range(count):
             self._idle.put_nowait(self._start())
 
     async def call(self, seconds: float, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run a module-level function in a worker. `seconds` counts from when one is free and warmed up."""
+        async with self._background if _IN_BACKGROUND.get() else contextlib.nullcontext():
+            return cast(T, await self._call(seconds, function, args, kwargs))
+
+    async def _call(self, seconds: float, function: object, args: object, kwargs: object) -> object:
         worker = await self._idle.get()
         reusable = False
         try:
@@ -103,7 +120,7 @@ class Workers:
             self._idle.put_nowait(worker if reusable or worker not in self._all else self._replace(worker))
         if not succeeded:
             raise value
-        return cast(T, value)
+        return value
 
     def close(self) -> None:
         while self._all:

@@ -94,5 +94,5 @@ async def signed_in(settings: Settings) -> AsyncIterator[tuple[SlackApi, Install
 @contextlib.asynccontextmanager
 async def open_slack(settings: Settings, inbox: Inbox) -> AsyncIterator[SlackAdapter]:
     async with signed_in(settings) as (api, home, app_token):
-        directory = Directory(api, home)
+        directory = Directory(api, home, inbox)
         yield SlackAdapter(SlackPlatform(api, directory), build_app(api, home, directory, inbox), app_token)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bots.slack.api import Installation, SlackApi
-from bots.slack.events import SLACK
+from bots.slack.events import SLACK, identity
+from core.delivery.inbox import Inbox
 from core.delivery.place import Place
 from core.delivery.platform import Profile, Readers, Undeliverable
 from core.linking.links import Identity
@@ -29,9 +30,10 @@ class _User:
 
 
 class Directory:
-    def __init__(self, api: SlackApi, installation: Installation) -> None:
+    def __init__(self, api: SlackApi, installation: Installation, inbox: Inbox) -> None:
         self._api = api
         self._home = installation
+        self._inbox = inbox
         self._users: dict[str, _User] = {}
         self._listing = asyncio.Lock()
         self._listed_at: float | None = None
@@ -67,7 +69,14 @@ class Directory:
             outsiders=not all(user.member for user in people),
         )
 
-    def learn(self, user: dict[str, Any]) -> None:
+    async def learn(self, *users: dict[str, Any]) -> None:
+        """A deactivation is stored first, so that a failure to store it is not remembered as done."""
+        if gone := [identity(user["id"], user.get("team_id"), self._home) for user in users if user.get("deleted")]:
+            await self._inbox.report_deactivated(gone)
+        for user in users:
+            self._remember(user)
+
+    def _remember(self, user: dict[str, Any]) -> None:
         # `is_stranger` misses outsiders who share a channel with us, so compare workspaces too.
         enterprise = user.get("enterprise_user", {}).get("enterprise_id")
         in_grid = enterprise is not None and enterprise == self._home.enterprise_id
@@ -89,16 +98,15 @@ class Directory:
         """For a large channel, a few pages of the directory are far fewer calls than one for each member."""
         async with self._listing:
             if self._listed_at is None or self._listed_at < time.monotonic() - _REMEMBERED_SECONDS / 2:
-                async for user in self._api.each("users.list", "members"):
-                    self.learn(user)
+                await self.learn(*[user async for user in self._api.each("users.list", "members")])
                 self._listed_at = time.monotonic()
 
     async def _user(self, user_id: str) -> _User:
         if not self._knows(user_id):
             try:
-                self.learn((await self._api.call("users.info", user=user_id))["user"])
+                await self.learn((await self._api.call("users.info", user=user_id))["user"])
             except Undeliverable as error:
                 if str(error) not in ("user_not_found", "user_not_visible"):
                     raise TryLater(f"users.info failed with {error}") from None
-                self.learn({"id": user_id})
+                self._remember({"id": user_id})
         return self._users[user_id]

@@ -33,7 +33,7 @@ def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: In
         elif event["type"] == "app_home_opened" and event.get("tab") == "home":
             await inbox.receive(read_home_opened(body, home))
         elif event["type"] == "user_change":
-            directory.learn(event["user"])
+            await directory.learn(event["user"])
 
     @app.command(_ANY)
     async def on_command(ack: AsyncAck, command: Payload) -> None:

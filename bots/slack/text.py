@@ -44,6 +44,8 @@ def as_typed(mrkdwn: str, bot_user_id: str) -> str:
 
     def untokenised(match: re.Match[str]) -> str:
         target, label = match.groups()
+        if target.startswith("#"):
+            return f"slack:{target[1:]}"
         return "" if target == f"@{bot_user_id}" else label or target.removeprefix("mailto:")
 
     text = _TOKEN.sub(untokenised, mrkdwn).replace("\xa0", " ").replace(_ZERO_WIDTH_SPACE, "")

@@ -57,7 +57,6 @@ class Call:
     by_agent: bool = False
     reads_only: bool = False
     """Set while answering someone else's words, which may not act for the person."""
-    read_only: bool = False
     final: bool = False
     """Whether the model has said that this call is its last."""
     context: Footprint = frozenset()

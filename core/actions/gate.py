@@ -1,17 +1,17 @@
 """Whether a person may use Sayso this way, and run this action. Asked at each call, whatever they were offered."""
 
-from core.actions.origin import Origin
+from core.actions.origin import SCHEDULED, Origin
 from core.errors import Refusal
 from core.linking.account import EVERYONE, Account, Role
 from core.workspace.rules import AgentPolicy
 
-_ALWAYS_OPEN = "playground"
+_ALWAYS_OPEN = ("playground", SCHEDULED)
 
 
 def check_way_in(account: Account, policy: AgentPolicy, origin: Origin) -> None:
     if account.role != "admin" and not {EVERYONE, *account.groups} & set(policy.who):
         raise Refusal("An admin has not opened Sayso to you yet.")
-    if origin.way not in (*policy.ways, _ALWAYS_OPEN):
+    if origin.way not in (*policy.ways, *_ALWAYS_OPEN):
         raise Refusal(f"An admin has switched off using Sayso through {origin.way}.")
     if origin.place and not origin.place.person and "channels" not in policy.ways:
         raise Refusal("An admin has switched off using Sayso in channels. Ask me here instead.")

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from core.delivery.place import Place
 from core.linking.links import Identity
 
+SCHEDULED = "schedule"
+"""The way in of a run that nobody is watching."""
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -13,7 +16,7 @@ class Origin:
     sender: Identity | None = None
     place: Place | None = None
     operator: str | None = None
-    """Who, on the server's own machine, is acting as the person."""
+    """Who, on the server's own machine, is acting as the person; or which schedule is."""
 
     def __str__(self) -> str:
         if self.place:

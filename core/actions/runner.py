@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from dataclasses import replace
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError

@@ -88,7 +88,6 @@ class Agent:
         prompt = await build_prompt(self._reader, view, about, setting.audience)
         before = [prompt.message, *(message for turn in history for message in turn.transcript)]
         actions = [action for action in self._registry.open_to(view) if _is_offered(action, call)]
-        actions = [action for action in actions if action.kind == "read" or not call.reads_only]
         schemas, tools = [tool_schema(a) for a in actions], {a.name: a.tool for a in actions if a.tool}
 
         if work.turn.transcript and view.is_cleared(work.turn.footprint):  # carrying on after a restart

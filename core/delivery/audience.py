@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.access.clearance import is_cleared
 from core.access.policy import Footprint
+from core.linking.links import Identity
 from core.rendering.plain import plain_text
 from core.rendering.reply import Reply
 from core.workspace.view import Sight, spoken_form
@@ -14,6 +15,9 @@ class Audience:
     name: str
     sights: tuple[Sight, ...] | None
     """One for each distinct policy among the readers. None if guests or outsiders are there, or nobody can tell."""
+    members: tuple[Identity, ...] = ()
+    gone: bool = False
+    """Whether the platform says that the place no longer exists for Sayso."""
 
     def is_cleared(self, footprint: Footprint) -> bool:
         return self.sights is not None and all(is_cleared(sight.policy, footprint) for sight in self.sights)

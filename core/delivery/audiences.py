@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from core.delivery.audience import Audience
 from core.delivery.place import Place
-from core.delivery.platform import Platform, Readers
+from core.delivery.platform import Platform, Readers, Undeliverable
 from core.linking.account import EVERYONE
 from core.linking.accounts import members_of
 from core.linking.links import linked_accounts
@@ -28,10 +29,10 @@ class Audiences:
             readers = await self._platforms[place.platform].readers(place)
         except Exception as error:
             log.warning("Who reads %s:%s cannot be told, so nobody is cleared: %r", place.platform, place.id, error)
-            return Audience("that conversation", None)
+            return Audience("that conversation", None, gone=isinstance(error, Undeliverable))
         if readers.outsiders:
             return Audience(readers.name, None)
-        return await self._db.read(self._work_out, place, readers)
+        return replace(await self._db.read(self._work_out, place, readers), members=readers.members)
 
     def _work_out(self, tx: Connection, place: Place, readers: Readers) -> Audience:
         snapshot = self._views.snapshot(tx)

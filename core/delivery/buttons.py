@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, update
 
+from core.clock import system_clock
 from core.linking.account import Account
 from core.rendering.reply import Button, Reply
 from core.store.database import insert_missing
@@ -23,7 +24,7 @@ class StoredButton:
 
 
 def save_buttons(tx: Connection, reply: Reply, account_id: str, mission_id: str | None) -> None:
-    owner = {"account_id": account_id, "mission_id": mission_id, "shared": False}
+    owner = {"account_id": account_id, "mission_id": mission_id, "shared": False, "created_at": system_clock()}
     if rows := [owner | {"id": b.id, "button": b.model_dump_json()} for b in reply.all_buttons if b.action or b.says]:
         insert_missing(tx, buttons, rows)
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from sqlalchemy import Connection
@@ -82,7 +83,7 @@ class Courier:
             message_id = await platform.send(envelope, reply)
         except Undeliverable as error:
             log.warning("A reply to %s could not be delivered: %s", outgoing.asker, error)
-            return partial(_after_failing, outgoing=outgoing, reason=str(error))
+            return partial(_after_failing, outgoing=outgoing, reason=str(error), now=self._clock())
         return partial(
             self._after_sending, outgoing=outgoing.but(reply=reply), message_id=message_id, files_here=files_here
         )
@@ -120,7 +121,9 @@ class Courier:
     ) -> None:
         reply, outgoing = outgoing.reply, outgoing.but(mission_id=still_there(tx, outgoing.mission_id))
         if outgoing.receipt:
-            issue_receipt(tx, Receipt(outgoing.receipt, "not everyone who can read it there is cleared for it"))
+            gone = bool(audience and audience.gone)
+            why = "I am no longer there" if gone else "not everyone who can read it there is cleared for it"
+            issue_receipt(tx, Receipt(outgoing.receipt, why, place_is_gone=gone))
         if reply.text and outgoing.question:
             where = f" in {audience.name}" if audience else ""
             reply = reply.but(question=f"You asked{where}: {one_line(outgoing.question)}")
@@ -140,7 +143,9 @@ class Courier:
         return self._views.of(tx, account.id)
 
 
-def _after_failing(tx: Connection, outgoing: Outgoing, reason: str) -> None:
+def _after_failing(tx: Connection, outgoing: Outgoing, reason: str, now: datetime) -> None:
+    where = f"{outgoing.place.platform}:{'direct' if outgoing.place.person else outgoing.place.id}"
+    audit.record(tx, audit.Entry(now, str(outgoing.asker), where, "post", "failed", outgoing.account_id, detail=reason))
     if outgoing.receipt:
         issue_receipt(tx, Receipt(outgoing.receipt, reason, place_is_gone=True))
     elif instead := _instead(outgoing, reason):

@@ -1,19 +1,21 @@
 """What people say and press. An adapter stores it here before it acknowledges it, and repeats are dropped."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from core.delivery.place import Place
-from core.linking.links import Identity
+from core.linking.links import Identity, linked_accounts
 from core.rendering.reply import Button
-from core.store.columns import dumps
+from core.store.columns import dumps, new_id
 from core.store.database import Database
 from core.store.jobs import NewJob, enqueue_all
 
 MESSAGES = "message"
 CLICKS = "click"
+DEACTIVATIONS = "deactivation"
 
 STOP = Button(id="stop", label="Stop")
 ABOUT_QUOTED = "What does the data say about this?"
@@ -63,6 +65,10 @@ class Inbox:
         batch, storing = self._next
         batch.append(event)
         await asyncio.shield(storing)
+
+    async def report_deactivated(self, people: Collection[Identity]) -> None:
+        if linked := await self._db.read(linked_accounts, people):
+            await self._db.write_first(enqueue_all, [NewJob(DEACTIVATIONS, new_id("left"), dumps(p)) for p in linked])
 
     async def _store(self, batch: list[Message | Click]) -> None:
         async with self._turnstile:

@@ -18,6 +18,12 @@ class Place:
     def direct(cls, person: Identity) -> "Place":
         return cls(person.platform, person=person)
 
+    @classmethod
+    def named(cls, channel: str) -> "Place":
+        """From "slack:C0123"."""
+        platform, _, channel_id = channel.partition(":")
+        return cls(platform.lower(), channel_id)
+
     @property
     def conversation(self) -> str:
         """Names what a mission carries on in: a thread, or a direct conversation with all its threads."""

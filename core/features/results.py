@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
+from sqlalchemy import Connection
 
 from core.access.policy import Footprint
 from core.actions.action import Action, Arguments, Call, Command, Tool
@@ -18,6 +19,7 @@ from core.store import audit
 from core.store.columns import loads
 from core.store.database import Database
 from core.workers import Workers
+from core.workspace.view import View
 
 RENDER_SECONDS = 120
 
@@ -95,12 +97,9 @@ class Results:
 
     async def show_steps(self, call: Call, arguments: OfResult) -> Reply:
         result = await open_result(self._db, call, arguments, with_rows=False)
-        entries = [e for e in await self._db.read(audit.entries_of_turn, result.turn_id or "") if e.action != "post"]
-        footprint = result.footprint.union(*(loads(Footprint, entry.footprint) for entry in entries))
-        if result.account_id != call.view.account.id or not call.view.is_cleared(footprint):
-            raise Refusal("Steps are shown only to the person who asked, while their access still covers them.")
-        by = "The model chose these steps." if any(entry.by_agent for entry in entries) else "No model was needed."
-        return Reply(text=by, facts=tuple(_step(n, entry) for n, entry in enumerate(entries, 1)), footprint=footprint)
+        if result.account_id != call.view.account.id:
+            raise Refusal("Steps are shown only to the person who asked.")
+        return await self._db.read(steps_of, call.view, result.turn_id or "", result.footprint)
 
 
 async def open_result(db: Database, call: Call, arguments: OfResult, *, with_rows: bool = True) -> Result:
@@ -113,6 +112,14 @@ async def open_result(db: Database, call: Call, arguments: OfResult, *, with_row
     return result
 
 
+def steps_of(tx: Connection, view: View, turn_id: str, context: Footprint = frozenset()) -> Reply:
+    entries = audit.entries_of_turn(tx, turn_id)
+    footprint = context.union(*(loads(Footprint, entry.footprint) for entry in entries))
+    view.require_clearance(footprint)
+    by = "The model chose these steps." if any(entry.by_agent for entry in entries) else "No model was needed."
+    return Reply(text=by, facts=tuple(_step(n, entry) for n, entry in enumerate(entries, 1)), footprint=footprint)
+
+
 def _about(result: Result, reply: Reply) -> Reply:
     return reply.but(footprint=result.footprint, exposure="cleared", free_text=result.query is None)
 
@@ -120,5 +127,6 @@ def _about(result: Result, reply: Reply) -> Reply:
 def _step(number: int, entry: audit.Entry) -> Fact:
     arguments = ", ".join(f"{name}: {value}" for name, value in loads(dict[str, Any], entry.arguments).items() if value)
     outcome = entry.detail if entry.outcome == "done" else f"{entry.outcome.capitalize()}. {entry.detail}"
+    outcome = f"in {entry.origin}" if entry.action == "post" else outcome
     said = (" ".join(entry.sql.split()) if entry.sql else arguments, outcome)
     return Fact(label=f"{number}. {entry.action.replace('_', ' ').capitalize()}", value=" → ".join(filter(None, said)))

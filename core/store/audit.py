@@ -1,12 +1,13 @@
 """The audit: one row for each thing that was done or refused."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, Row, func, insert, or_, select
 
-from core.store.schema import audit
+from core.store.schema import accounts, audit, dropped_tables, tables
 
 Verdict = Literal["done", "waiting", "refused", "failed", "stopped"]
 
@@ -29,6 +30,51 @@ class Entry:
     detail: str = ""
 
 
+@dataclass(frozen=True)
+class Search:
+    person: str | None = None
+    action: str | None = None
+    outcome: str | None = None
+    since: datetime | None = None
+    before: datetime | None = None
+    table: str | None = None
+    table_ids: tuple[str, ...] = ()
+    """Of every table that has had that name."""
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        if self.person:
+            theirs = select(accounts.c.id).where(accounts.c.email == self.person.lower()).correlate(None)
+            yield (
+                audit.c.account_id.in_(theirs) | (audit.c.who == self.person) | (audit.c.origin == f"cli:{self.person}")
+            )
+        if self.action:
+            yield audit.c.action == self.action.lower()
+        if self.outcome:
+            yield audit.c.outcome == self.outcome
+        if self.since:
+            yield audit.c.at >= self.since
+        if self.before:
+            yield audit.c.at < self.before
+        if self.table:
+            # What was refused read nothing, so only its words can tell which table it was after.
+            tried = (audit.c.outcome != "done") & audit.c.sql.icontains(self.table.rpartition(".")[2], autoescape=True)
+            yield or_(tried, *(audit.c.footprint.contains(id_, autoescape=True) for id_ in self.table_ids))
+
+
+_PAGE = 5000
+_post = audit.alias("post")
+_POSTED_IN = (
+    select(func.min(_post.c.origin))
+    .where(_post.c.turn_id == audit.c.turn_id, _post.c.action == "post", _post.c.outcome == "done")
+    .scalar_subquery()
+)
+_REPORTED = select(
+    audit.c.id,
+    audit.c.at,
+    func.coalesce(accounts.c.email, audit.c.who),
+    *audit.c["origin", "by_agent", "action", "outcome", "arguments", "sql", "footprint", "detail", "turn_id"],
+    _POSTED_IN,
+).outerjoin_from(audit, accounts, accounts.c.id == audit.c.account_id)
 _ENTRIES = select(*(column for column in audit.c if column.name != "id")).order_by(audit.c.id)
 
 
@@ -38,3 +84,21 @@ def record(tx: Connection, entry: Entry) -> None:
 
 def entries_of_turn(tx: Connection, turn_id: str) -> list[Entry]:
     return [Entry(**row) for row in tx.execute(_ENTRIES.where(audit.c.turn_id == turn_id)).mappings()]
+
+
+def span(tx: Connection, search: Search, latest: int | None) -> tuple[int, int]:
+    """The id after which the latest matches start, and the last id there is."""
+    last = tx.scalar(select(func.max(audit.c.id))) or 0
+    earlier = select(audit.c.id).where(audit.c.id <= last, *search.conditions()).order_by(audit.c.id.desc())
+    return (tx.scalar(earlier.offset(latest).limit(1)) or 0 if latest else 0), last
+
+
+def page(tx: Connection, search: Search, after: int, last: int) -> Sequence[Row[Any]]:
+    matches = _REPORTED.where(audit.c.id > after, audit.c.id <= last, *search.conditions())
+    return tx.execute(matches.order_by(audit.c.id).limit(_PAGE)).all()
+
+
+def table_names(tx: Connection) -> dict[str, tuple[str, str]]:
+    """The source and name of each table that there is or was, by id."""
+    rows = (row for table in (dropped_tables, tables) for row in tx.execute(select(table.c["id", "source", "name"])))
+    return {row.id: (row.source, row.name) for row in rows}

@@ -83,6 +83,16 @@ class Database:
             if not self._listeners[topic]:
                 del self._listeners[topic]
 
+    async def clear_log(self) -> None:
+        """SQLite overwrites what is deleted, but its write-ahead log holds the old pages until it is emptied."""
+
+        def run() -> None:
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if self._engine.name == "sqlite":
+            await asyncio.get_running_loop().run_in_executor(self._writers, run)
+
     def close(self) -> None:
         self._readers.shutdown()
         self._writers.shutdown()

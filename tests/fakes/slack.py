@@ -107,6 +107,12 @@ class FakeSlack:
     def join(self, channel, person):
         self.api.channels[channel]["members"].append(person)
 
+    def leave(self, channel, person):
+        self.api.channels[channel]["members"].remove(person)
+
+    def remove_sayso(self, channel):
+        self.leave(channel, BOT)
+
     def fail_images(self):
         self.faults["files.getUploadURLExternal"] = ["file_uploads_disabled"] * 99
 

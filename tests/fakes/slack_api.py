@@ -135,6 +135,8 @@ class WebApi:
             raise SlackError("channel_not_found")
         channel = self.channels[channel_id]
         kind = "im" if channel.get("is_im") else "groups" if channel["is_private"] else "channels"
+        if kind == "groups" and BOT not in channel["members"]:
+            raise SlackError("channel_not_found")
         self.need(right and f"{kind}:{right}")
         return channel
 

@@ -1,0 +1,184 @@
+"""Listing, pausing, resuming, running, handing over and deleting schedules, and their history."""
+
+from typing import Any
+
+from sqlalchemy import Connection
+
+from core.actions.action import Action, Arguments, Call, Command
+from core.actions.plan import Plan
+from core.clock import Clock
+from core.errors import Refusal
+from core.features.results import steps_of
+from core.linking.accounts import account_named
+from core.rendering.formats import counted
+from core.rendering.reply import Button, Fact, Menu, Reply
+from core.store.database import Database
+from core.store.schema import runs
+from core.workspace.view import View
+from scheduler import notices
+from scheduler.history import Run, find_runs
+from scheduler.notices import button_for
+from scheduler.pinning import outdated
+from scheduler.planning import SaveSchedule
+from scheduler.rights import ID, OfSchedule, editable, may_edit, owned
+from scheduler.schedule import Schedule, find_schedules, save_schedule
+from scheduler.timetable import queue_runs
+
+_LISTED = 40
+_RUNS_LISTED = 10
+
+
+class OfRun(OfSchedule):
+    run: str
+
+
+class HandOver(OfSchedule):
+    email: str
+
+
+class Managing:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db = db
+        self._clock = clock
+
+    def actions(self) -> list[Action[Any]]:
+        def typed(pattern: str) -> Command:
+            return Command("", pattern, "")
+
+        return [
+            Action(
+                "list_schedules",
+                Arguments,
+                self.list_all,
+                command=Command("schedules", "schedules", "Your schedules and their history"),
+            ),
+            Action("show_schedule", OfSchedule, self.show, command=typed(rf"(?:schedule |show |runs of )?{ID}")),
+            Action("show_run", OfRun, self.show_run),
+            Action("pause_schedule", OfSchedule, self.pause, command=typed(f"pause {ID}")),
+            Action("resume_schedule", OfSchedule, self.resume, command=typed(f"resume {ID}")),
+            Action("run_schedule", OfSchedule, self.run_now, command=typed(f"run {ID}(?: now)?")),
+            Action(
+                "hand_over_schedule",
+                HandOver,
+                self.hand_over,
+                command=typed(rf"hand (?:over )?{ID}(?: over)? to (?P<email>\S+)"),
+            ),
+            Action(
+                "delete_schedule", OfSchedule, self.delete, kind="change", command=typed(f"delete (?:schedule )?{ID}")
+            ),
+        ]
+
+    async def list_all(self, call: Call, _arguments: Arguments) -> Reply:
+        theirs = [schedule for schedule in await self._db.read(find_schedules) if may_edit(call.view, schedule)]
+        if not theirs:
+            return Reply(text="You have no schedules. Try “every Monday at 9 send me a weekly business review”.")
+        listed = sorted(theirs, key=lambda schedule: schedule.owner_id != call.view.account.id)[:_LISTED]
+        return Reply(
+            text=f"{counted(len(theirs), 'schedule')}:",
+            facts=tuple(
+                Fact(label=s.outline.title, value=f"To {s.destination.name} · {_state(s)} · {s.id}") for s in listed
+            ),
+            menus=(Menu(label="Open", options=tuple(button_for(s, s.outline.title, "show_schedule") for s in listed)),),
+            footprint=frozenset().union(*(schedule.footprint for schedule in listed)),
+        )
+
+    async def show(self, call: Call, arguments: OfSchedule) -> Reply:
+        view = call.view
+        schedule = await self._db.read(editable, view, arguments.schedule)
+        latest = await self._db.read(find_runs, runs.c.schedule_id == schedule.id, most=_RUNS_LISTED)
+        labels = {"Pause": "pause_schedule"} if schedule.next_slot else {"Resume": "resume_schedule"}
+        labels |= {"Run now": "run_schedule", "Delete": "delete_schedule"}
+        if schedule.owner_id != view.account.id or schedule.orphaned:
+            labels["Take over"] = "take_over_schedule"
+        elif outdated(schedule, view.layer.definitions):
+            labels["Accept new definitions"] = "take_over_schedule"
+        steps = tuple(
+            Button(
+                label=schedule.timing.written(run.slot),
+                action="show_run",
+                arguments={"schedule": schedule.id, "run": run.id},
+            )
+            for run in latest
+            if run.turn_id and _ran_as(view, run)
+        )
+        return Reply(
+            text=f"“{schedule.outline.title}” goes to {schedule.destination.name}. {_state(schedule)}.",
+            facts=tuple(
+                Fact(label=schedule.timing.written(run.slot), value=_outcome(view, schedule, run)) for run in latest
+            ),
+            footer=(
+                schedule.timing.words,
+                f"To change it: edit {schedule.id} every Tuesday at 8",
+            ),
+            buttons=tuple(button_for(schedule, label, action) for label, action in labels.items()),
+            menus=(Menu(label="Steps of a run", options=steps),) if steps else (),
+            footprint=schedule.footprint,
+        )
+
+    async def show_run(self, call: Call, arguments: OfRun) -> Reply:
+        found = await self._db.read(find_runs, runs.c.id == arguments.run, runs.c.schedule_id == arguments.schedule)
+        if not found or not _ran_as(call.view, found[0]):
+            raise Refusal("I cannot find that run.")
+        return await self._db.read(steps_of, call.view, found[0].turn_id or "")
+
+    async def pause(self, call: Call, arguments: OfSchedule) -> Reply:
+        def pause(tx: Connection) -> None:
+            schedule = editable(tx, call.view, arguments.schedule, locking=True)
+            save_schedule(tx, schedule.but(next_slot=None, paused_because=f"{call.view.account.email} paused it."))
+
+        await self._db.write(pause)
+        return Reply(text=f"Paused. “resume {arguments.schedule}” starts it again.", exposure="anyone")
+
+    async def resume(self, call: Call, arguments: OfSchedule) -> Reply:
+        def resume(tx: Connection) -> Schedule:
+            schedule = owned(tx, call.view, arguments.schedule, locking=True)
+            schedule = schedule.but(
+                next_slot=schedule.next_slot or schedule.timing.next(self._clock())[0], paused_because=""
+            )
+            save_schedule(tx, schedule)
+            return schedule
+
+        return Reply(text=f"Resumed. {_state(await self._db.write(resume))}.", exposure="anyone")
+
+    async def run_now(self, call: Call, arguments: OfSchedule) -> Reply:
+        await self._db.write(
+            lambda tx: queue_runs(tx, owned(tx, call.view, arguments.schedule), self._clock(), by_hand=True)
+        )
+        return Reply(text="Running it now.", exposure="anyone")
+
+    async def hand_over(self, call: Call, arguments: HandOver) -> Reply:
+        def offer(tx: Connection) -> None:
+            schedule, heir = (
+                editable(tx, call.view, arguments.schedule, locking=True),
+                account_named(tx, arguments.email),
+            )
+            if not (call.view.account.id == schedule.owner_id or call.view.account.role == "admin"):
+                raise Refusal("Only its owner, or an admin, can hand a schedule over.")
+            save_schedule(tx, schedule.but(offered_to=heir.id))
+            offered = f"is offered to you by {call.view.account.email}. It would run with your access."
+            notices.tell(tx, schedule, offered, [heir.id], button_for(schedule, "Take over", "take_over_schedule"))
+
+        await self._db.write(offer)
+        return Reply(text=f"Offered to {arguments.email}. It stays as it is until they accept.")
+
+    async def delete(self, call: Call, arguments: OfSchedule) -> Plan:
+        schedule = await self._db.read(editable, call.view, arguments.schedule)
+        title = f"“{schedule.outline.title}”" if call.view.is_cleared(schedule.footprint) else schedule.id
+        card = Reply(text=f"Delete the schedule {title}, and its history.")
+        return Plan(SaveSchedule(before=schedule, after=None), card, "change", always_ask=True)
+
+
+def _state(schedule: Schedule) -> str:
+    if schedule.next_slot:
+        return f"Next on {schedule.timing.written(schedule.next_slot)}"
+    return f"Paused: {schedule.paused_because.rstrip('.')}"
+
+
+def _ran_as(view: View, run: Run) -> bool:
+    return run.account_id == view.account.id or view.account.role == "admin"
+
+
+def _outcome(view: View, schedule: Schedule, run: Run) -> str:
+    state = "Nothing to report" if run.state == "quiet" else run.state.capitalize()
+    note = run.note if _ran_as(view, run) or (run.state != "failed" and schedule.owner_id == view.account.id) else ""
+    return " · ".join(filter(None, (state, "late" * run.late, "run by hand" * run.by_hand, note)))

@@ -1,0 +1,44 @@
+"""Works out what a schedule has to say."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from core.actions.action import Call
+from core.actions.runner import Runner
+from core.conversation.conversation import Conversation
+from core.errors import Refusal
+from core.features.briefs.composer import Brief, Composer
+from core.missions.turns import Turn
+from core.workspace.reader import Reader
+from scheduler.conditions import crosses_threshold, found_something
+from scheduler.freshness import staleness
+from scheduler.schedule import Schedule
+
+
+class Preparation:
+    def __init__(self, composer: Composer, conversation: Conversation, runner: Runner, reader: Reader) -> None:
+        self._composer = composer
+        self._conversation = conversation
+        self._runner = runner
+        self._reader = reader
+
+    async def brief(
+        self, call: Call, turn: Turn, schedule: Schedule, notes: Sequence[str], last_run: datetime | None
+    ) -> Brief | None:
+        """None if its condition does not hold."""
+        condition, call = schedule.condition, replace(call, context=schedule.context)
+        if condition and condition.query and not await crosses_threshold(self._runner, call, condition):
+            return None
+        if schedule.prompt:
+            answer = await self._conversation.investigate(call, replace(turn, text=schedule.prompt))
+            if answer.turn.status == "waiting":
+                raise Refusal("It asked for a change that needs your approval. Say “pending” to see it.")
+            brief = await self._composer.from_answer(call, schedule.outline.title, answer.reply, answer.results)
+        else:
+            brief = await self._composer.compose(call, schedule.outline)
+        if condition and not condition.query and not found_something(brief.results):
+            return None
+        because = [f"Alert: {condition.words}."] if condition else []
+        stale = await staleness(self._reader, call.view, brief.results, last_run)
+        return brief.noting([*notes, *because, *stale])
