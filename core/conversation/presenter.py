@@ -1,7 +1,7 @@
 """Makes a result into a reply, with its footer and buttons."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pydantic import JsonValue
 
@@ -38,16 +38,20 @@ class Presenter:
             Button(label=label, action="chart_result", arguments=about | other.model_dump(mode="json"))
             for label, other in shown.other_charts
         )
+        more = (
+            Button(label="Where this comes from", action="show_origin", arguments=about),
+            Button(label="Steps", action="show_steps", arguments=about),
+        )
         return shown.reply.but(
-            footer=footer(call.view, [result], verified=result.query is not None),
+            footer=footer(call.view, [result], verified=result.query is not None, chosen=call.chosen),
             buttons=(
                 Button(label="Show SQL", action="show_sql", arguments=about),
-                Button(label="Steps", action="show_steps", arguments=about),
                 *([csv] if result.rows.rows else []),
                 Button(label="Save", action="save_query", arguments=about),
                 Button(label="Pin", action="pin", arguments=about),
             ),
-            menus=(Menu(label="Change chart", options=charts),) if charts else (),
+            findings=(*cautions([result]), *shown.reply.findings)[: max(len(cautions([result])), 3)],
+            menus=(*([Menu(label="Change chart", options=charts)] if charts else []), Menu(label="More", options=more)),
             suggestions=suggest(_next_questions(call.view, result, suggested), about),
             footprint=result.footprint,
             exposure="cleared",
@@ -61,7 +65,15 @@ class Presenter:
         )
 
 
-def footer(view: View, results: Sequence[Result], *, verified: bool = False) -> tuple[str, ...]:
+def cautions(results: Sequence[Result]) -> tuple[str, ...]:
+    return tuple(
+        text for result in results for text in (*(f"Careful: {doubt}" for doubt in result.doubts), *result.notes)
+    )
+
+
+def footer(
+    view: View, results: Sequence[Result], *, verified: bool = False, chosen: Collection[str] = ()
+) -> tuple[str, ...]:
     origins = [result.provenance for result in results]
     tables = sorted({name for origin in origins for name in origin.tables})
     attributes = "; ".join(sorted({attribute for origin in origins for attribute in origin.attributes}))
@@ -69,12 +81,23 @@ def footer(view: View, results: Sequence[Result], *, verified: bool = False) -> 
     loaded = min((origin.loaded_at for origin in origins if origin.loaded_at), default=None)
     parts = (
         verified and f"Verified metric: {', '.join(name for r in results if r.query for name in r.query.metrics)}",
-        tables and f"From {', '.join(tables)}",
+        tables
+        and f"From {_sources(tables, [v.name for id_, v in view.catalog.visible.items() if id_ in chosen] if chosen else [])}",
         any(origin.filtered for origin in origins) and (f"{LIMITED} ({attributes})" if attributes else LIMITED),
         masked and f"Masked: {', '.join(masked)}",
         loaded and f"Data loaded {view.when(loaded)}",
     )
     return tuple(str(part) for part in parts if part)
+
+
+def _sources(tables: Sequence[str], chosen: Sequence[str]) -> str:
+    if not chosen:
+        return ", ".join(tables)
+    kinds = {
+        "chosen": [name for name in tables if name in chosen],
+        "found": [name for name in tables if name not in chosen],
+    }
+    return " and ".join(f"{', '.join(names)} ({kind})" for kind, names in kinds.items() if names)
 
 
 def _next_questions(view: View, result: Result, suggested: Sequence[str]) -> Sequence[str]:

@@ -141,9 +141,17 @@ def _is_on_tiles(result: Result, tiles: Request) -> bool:
 
 
 def _top_findings(shown: Sequence[Section]) -> tuple[str, ...]:
-    """The other sections' headlines come first, as a finding on its own may not say what it is about."""
-    found = chain((each.reply.text for each in shown[1:]), shown[0].reply.findings)
+    """The summary's own come first, as they hold its caveats. Then one line for each other section."""
+    found = chain(shown[0].reply.findings, map(_gist, shown[1:]))
     return tuple(dict.fromkeys(found))[:_TOP_FINDINGS]
+
+
+def _gist(section: Section) -> str:
+    """The headline of a series over time is only its total, so its latest change says more."""
+    reply = section.reply
+    if section.result.shape.grain and reply.findings and not section.result.words:
+        return f"{', '.join((section.title, *section.result.shape.filters))}: {reply.findings[0]}"
+    return reply.text
 
 
 def _left_out(hidden: int, failed: int) -> list[str]:

@@ -25,8 +25,9 @@ _EXPORT = r"(?:export )?(?:it |this )?(?:as |to )?(?P<format>html|markdown)"
 
 async def read_instruction(db: Database, reader: Reader, call: Call, text: str) -> Request | None:
     text = text.rstrip(".!")
-    if (export := re.fullmatch(_EXPORT, text, re.IGNORECASE)) and await db.read(on_show, call, latest=True):
-        return Request("export_brief", export.groupdict())
+    if export := re.fullmatch(_EXPORT, text, re.IGNORECASE):
+        stored = await db.read(on_show, call, latest=True)
+        return Request("export_brief", export.groupdict()) if stored else None
     for do, pattern in _EDITS.items():
         if match := re.fullmatch(pattern, text, re.IGNORECASE):
             said = {name: words for name, words in match.groupdict().items() if words}

@@ -1,7 +1,8 @@
 """A dashboard as one picture. Figures stand two abreast; a chart needs the full width to be read on a phone."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import PIL.Image
 
@@ -19,21 +20,26 @@ _LONGEST_ALT_TEXT = 1000
 
 
 def compose_grid(title: str, subtitle: str, panels: Sequence[Panel]) -> Image:
-    figures = [panel for panel in panels if panel.figure]
-    pngs = [_banner(title, subtitle).png(), *(_figures(figures[at : at + 2]).png() for at in range(0, len(figures), 2))]
-    flush = len(pngs)
-    pngs += [p.reply.image.png if p.reply.image else _card(p).png() for p in panels if not p.figure]
-    pictures = [PIL.Image.open(io.BytesIO(png)) for png in pngs]
-    sheet = PIL.Image.new("RGB", (WIDTH, sum(picture.height for picture in pictures) + _GAP), PAPER)
+    pictures = [PIL.Image.open(io.BytesIO(png)) for png in (_banner(title, subtitle).png(), *_bands(panels))]
+    sheet = PIL.Image.new("RGB", (WIDTH, sum(picture.height for picture in pictures)), PAPER)
     top = 0
     for at, picture in enumerate(pictures):
         sheet.paste(picture, (0, top))
-        if at > flush:
+        if at > 1:
             sheet.paste(GRID, (MARGIN, top, WIDTH - MARGIN, top + 2))
         top += picture.height
     png = io.BytesIO()
     sheet.save(png, "PNG", compress_level=2)
     return Image(name=file_name(title, "png"), png=png.getvalue(), alt=_alt_text(title, subtitle, panels))
+
+
+def _bands(panels: Sequence[Panel]) -> Iterator[bytes]:
+    for are_figures, group in groupby(panels, lambda panel: bool(panel.figure)):
+        run = list(group)
+        if are_figures:
+            yield from (_figures(run[at : at + 2]).png() for at in range(0, len(run), 2))
+        else:
+            yield from (panel.reply.image.png if panel.reply.image else _card(panel).png() for panel in run)
 
 
 def _alt_text(title: str, subtitle: str, panels: Sequence[Panel]) -> str:
@@ -57,12 +63,12 @@ def _banner(title: str, subtitle: str) -> Canvas:
 
 
 def _figures(panels: Sequence[Panel]) -> Canvas:
-    canvas, width = Canvas(_TILE_HEIGHT + _GAP), (ROOM + _GAP) / len(panels) - _GAP
+    canvas, width = Canvas(_TILE_HEIGHT + 2 * _GAP), (ROOM + _GAP) / len(panels) - _GAP
     room = width - 2 * _PADDING
     for at, panel in enumerate(panels):
         left = MARGIN + at * (width + _GAP)
         font = Font(min(72, int(72 * room / Font(72, bold=True).width(panel.figure))), bold=True)
-        canvas.bars([left, _GAP, left + width, canvas.height], TILE)
+        canvas.bars([left, _GAP, left + width, _GAP + _TILE_HEIGHT], TILE)
         canvas.bars([left, _GAP, left + width, _GAP + 5], PALETTE[0])
         canvas.write(_BODY.fitted(panel.title, room, is_prose=True), left + _PADDING, _GAP + 46, _BODY, MUTED)
         canvas.write(panel.figure, left + _PADDING, _GAP + 112, font)
