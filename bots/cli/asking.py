@@ -42,7 +42,7 @@ def ask(
 
     with opened(charts=True) as sayso:
         answer = asyncio.run(take_turn(sayso, email, text, mission))
-    finish(answer, out or sayso.settings.home / "saved", as_json)
+    finish(answer, out or sayso.settings.saved_dir, as_json)
 
 
 def finish(answer: "Answer", folder: Path, as_json: bool) -> None:

@@ -17,6 +17,7 @@ from core.rendering.formats import counted
 from core.rendering.plain import plain_text
 from core.rendering.reply import Preview, Reply
 from core.rendering.tables import as_text, preview
+from core.workspace.apply import Applied
 
 _ROWS_PRINTED = 1000
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -27,10 +28,15 @@ def print_outcome(outcome: Outcome, *, as_json: bool) -> None:
         return _print_rows(outcome.rows, as_json=as_json)
     reply = outcome.card if isinstance(outcome, Waiting) else outcome
     if not as_json:
-        return _say("\n".join([plain_text(reply), *_how_to_settle([reply])]))
+        return say("\n".join([plain_text(reply), *_how_to_settle([reply])]))
     approval = {"approval": reply.card.id} if reply.card else {}
     about = {"status": "waiting"} if isinstance(outcome, Waiting) else {"status": "answered", "text": plain_text(reply)}
     return typer.echo(json.dumps(about | approval))
+
+
+def print_applied(applied: Applied, *, dry_run: bool) -> None:
+    made = "Not applied: this was a dry run." if dry_run else "Applied."
+    say("\n".join([*applied.differences, *applied.notes, made if applied.differences else "Nothing to change."]))
 
 
 def _how_to_settle(replies: Sequence[Reply]) -> list[str]:
@@ -48,7 +54,7 @@ def _print_rows(rows: Rows, *, as_json: bool) -> None:
         columns=tuple(c.name for c in rows.columns), numeric=tuple(c.is_number for c in rows.columns), rows=cells
     )
     shown = f"the first {len(cells):,} of " if len(cells) < rows.row_count else ""
-    _say(f"{as_text(table)}\n({shown}{counted(rows.row_count, 'row')})")
+    say(f"{as_text(table)}\n({shown}{counted(rows.row_count, 'row')})")
 
 
 def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
@@ -66,10 +72,10 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
         typer.echo(json.dumps(about | {"model_calls": turn.model_calls, "results": results}))
         return
     for card in answer.cards:
-        _say(plain_text(card) + "\n")
+        say(plain_text(card) + "\n")
     if turn.status != "failed":
         shown = next((r for r in answer.results if r.id == turn.result_id and reply.image), None)
-        _say(plain_text(reply.but(table=preview(shown.rows, shown.shape)) if shown else reply) + "\n")
+        say(plain_text(reply.but(table=preview(shown.rows, shown.shape)) if shown else reply) + "\n")
     lines = [
         *([f"Chart: {chart}"] if chart else []),
         *(f"File: {_save(folder, turn.id, file.name, file.content)}" for file in reply.files),
@@ -77,7 +83,7 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
         *(f"Try: {button.label}" for button in reply.suggestions),
         *([f"Mission: {turn.mission_id}"] if turn.transcript else []),
     ]
-    _say("\n".join(lines))
+    say("\n".join(lines))
 
 
 def _save(folder: Path, turn_id: str, name: str, content: bytes) -> str:
@@ -91,7 +97,7 @@ def _save(folder: Path, turn_id: str, name: str, content: bytes) -> str:
     return str(path)
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     """Text from the data must not reach the terminal as escape sequences."""
     if text:
         typer.echo(_CONTROL.sub(" ", text))

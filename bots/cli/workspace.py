@@ -34,6 +34,7 @@ def apply(
     """Check a workspace file, show the difference and apply it."""
     import asyncio
 
+    from bots.cli.output import print_applied
     from core.workspace.file import Mistake, WorkspaceFile
 
     read = WorkspaceFile.read(file)
@@ -45,15 +46,7 @@ def apply(
             applied = asyncio.run(applying)
         except Mistake as mistake:
             raise read.locate(mistake) from None
-    for line in (*applied.differences, *applied.notes):
-        typer.echo(line)
-    typer.echo(
-        "Nothing to change."
-        if not applied.differences
-        else "Not applied: this was a dry run."
-        if dry_run
-        else "Applied."
-    )
+    print_applied(applied, dry_run=dry_run)
 
 
 @app.command()
@@ -70,7 +63,7 @@ def export() -> None:
 def link_code(email: Annotated[str, typer.Argument(help="Whose account it opens.")]) -> None:
     """Print a one-time code that links a person in chat to their account."""
     from core.linking.accounts import account_named
-    from core.linking.codes import issue_code
+    from core.linking.codes import HOW_TO_USE, issue_code
     from core.store import audit
 
     with opened() as sayso, sayso.db.begin() as tx:
@@ -78,4 +71,4 @@ def link_code(email: Annotated[str, typer.Argument(help="Whose account it opens.
         code = issue_code(tx, account, now)
         audit.record(tx, audit.Entry(now, operator(), "cli", "link_code", detail=account.email))
     typer.echo(code)
-    typer.echo(f"Within an hour, {account.email} sends Sayso “link” and this code in a direct message.", err=True)
+    typer.echo(HOW_TO_USE.format(account.email), err=True)

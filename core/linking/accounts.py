@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, select, update
 from core.errors import Refusal
 from core.linking.account import Account, AttributeValue
 from core.store.columns import dumps, loads
-from core.store.database import upsert
+from core.store.database import insert_missing
 from core.store.schema import accounts, links
 
 CURRENT = select(accounts).where(accounts.c.removed_at.is_(None))
@@ -39,7 +39,11 @@ def find_account(tx: Connection, email: str) -> Account | None:
 def account_named(tx: Connection, email: str) -> Account:
     if account := find_account(tx, email):
         return account
-    raise Refusal(f"There is no account for {email}. An admin adds one with `user add`, or in the workspace file.")
+    raise no_account(email)
+
+
+def no_account(email: str) -> Refusal:
+    return Refusal(f"There is no account for {email}. An admin adds one with `user add`, or in the workspace file.")
 
 
 def active_account(tx: Connection, account_id: str) -> Account:
@@ -49,9 +53,13 @@ def active_account(tx: Connection, account_id: str) -> Account:
     return account_from(row)
 
 
-def save_account(tx: Connection, account: Account) -> None:
-    encoded = {"groups": dumps(sorted(account.groups)), "attributes": dumps(account.attributes)}
-    upsert(tx, accounts, **vars(account) | encoded, removed_at=None)
+def save_account(tx: Connection, *changed: Account) -> None:
+    """One, or an import's thousands in the same two statements. One that was removed comes back."""
+    rows = [vars(a) | {"groups": dumps(sorted(a.groups)), "attributes": dumps(a.attributes)} for a in changed]
+    if rows:
+        insert_missing(tx, accounts, rows)
+        rewrite = update(accounts).where(accounts.c.id == bindparam("account")).values(removed_at=None)
+        tx.execute(rewrite, [row | {"account": row["id"]} for row in rows])
 
 
 def remove_account(tx: Connection, account_id: str, now: datetime) -> None:

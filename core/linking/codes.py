@@ -12,6 +12,7 @@ from core.linking.account import Account
 from core.store.schema import link_codes
 
 VALID_FOR = timedelta(hours=1)
+HOW_TO_USE = "Within an hour, {} sends Sayso “link” and this code in a direct message."
 
 _ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # no 0, O, 1 or I; twelve of them are 60 bits, too many to guess
 SHAPE = re.compile(rf"\b[{_ALPHABET}]{{4}}(?:-[{_ALPHABET}]{{4}}){{2}}\b", re.IGNORECASE)

@@ -27,8 +27,6 @@ class Departures:
         before, after = {account.id: account for account in old}, {account.id: account for account in new}
         for account_id in before.keys() - after.keys():
             remove_account(tx, account_id, now)
-        for account in after.values():
-            if account != before.get(account.id):
-                save_account(tx, account)
+        save_account(tx, *(account for account in after.values() if account != before.get(account.id)))
         leaving = [a for a in before.values() if a.active and not (a.id in after and after[a.id].active)]
         return [f"{a.email}: {ended}." for a in leaving for hook in self._hooks for ended in hook(tx, a)]

@@ -53,6 +53,14 @@ def reachable(tx: Connection, *, roles: Collection[str] = (), ids: Collection[st
     return {row.account_id: Identity(row.platform, row.tenant, row.user_id) for row in rows}
 
 
+def platforms_linked(tx: Connection) -> dict[str, list[str]]:
+    """By account id."""
+    found: dict[str, list[str]] = {}
+    for row in tx.execute(select(links.c.account_id, links.c.platform).where(_LIVE).distinct().order_by("platform")):
+        found.setdefault(row.account_id, []).append(row.platform)
+    return found
+
+
 def link(tx: Connection, identity: Identity, account: Account, now: datetime) -> None:
     """An identity has one account, and an account has one identity in each workspace or tenant."""
     replaced = and_(_at(identity), (links.c.user_id == identity.user_id) | (links.c.account_id == account.id))
@@ -62,6 +70,15 @@ def link(tx: Connection, identity: Identity, account: Account, now: datetime) ->
 
 def unlink(tx: Connection, identity: Identity, now: datetime) -> None:
     tx.execute(update(links).where(_LIVE, _at(identity), links.c.user_id == identity.user_id).values(unlinked_at=now))
+
+
+def restore_links(tx: Connection, account_id: str) -> None:
+    """Those that a removed account lost by its removal, unless the identity has been linked again since."""
+    removed_at = select(accounts.c.removed_at).where(accounts.c.id == account_id).scalar_subquery()
+    lost = select(links).where(links.c.account_id == account_id, links.c.unlinked_at == removed_at)
+    for row in tx.execute(lost).all():
+        if not linked_account(tx, Identity(row.platform, row.tenant, row.user_id)):
+            tx.execute(update(links).where(links.c.id == row.id).values(unlinked_at=None))
 
 
 def account_on_offer(tx: Connection, identity: Identity, directory_email: str | None) -> Account | None:
