@@ -75,11 +75,13 @@ def _months_back(day: date, months: int) -> date:
 
 
 def figure(value: Decimal | float | None, style: NumberStyle) -> str:
-    return "no figure" if value is None else style.prose(Decimal(str(value)), abs(float(value)))
+    return "no figure" if value is None else style.prose(Decimal(str(value)), abs(float(value))).removesuffix(".00")
 
 
 def share(fraction: Decimal | float) -> str:
-    return f"{fraction:,.0%}" if abs(fraction) >= 0.995 or not fraction else f"{fraction:.1%}".replace(".0%", "%")
+    return (
+        f"{fraction:,.0%}" if abs(float(fraction)) >= 0.995 or not fraction else f"{fraction:.1%}".replace(".0%", "%")
+    )
 
 
 def amount(difference: Decimal, style: NumberStyle) -> str:

@@ -68,5 +68,5 @@ def told(reading: Reading) -> str:
         "negatives": f"{column} is negative in {rows}",
         "largest": f"{column} reaches {reading.value:,.2f}".removesuffix(".00"),
         "orphans": f"{column} has no match in {reading.parent} in {rows}",
-        "age": f"the latest {column} is {counted(count, 'day')} old",
+        "age": f"the latest {column} is {counted(count, 'day') + ' old' if count else 'today'}",
     }[reading.test]

@@ -83,7 +83,7 @@ def _analyses(part: Part, scope: Scope, template: Template, view: View) -> Itera
     elif not scope.metrics:
         raise Refusal(f"The {template.title.lower()} needs a metric that has a date. An admin can define one.")
     else:
-        each = [(name,) for name in scope.metrics]
+        each: list[tuple[str, ...]] = [(name,) for name in scope.metrics]
         for metrics in {"all metrics": [scope.metrics], "each metric": each, "first metric": each[:1]}[part.of]:
             yield Analysis(name=part.analysis, metrics=metrics, period=period, by=scope.by or part.by)
 

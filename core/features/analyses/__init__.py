@@ -33,7 +33,12 @@ Method = Callable[[Study], Awaitable[Found]]
 _WHY = Command("why", r"why(?:\s+(?P<words>.+?))?[?.!]*", "What drove the last answer's change")
 _CHECK = Command("check TABLE", r"check\s+(?:table\s+)?`?(?P<table>[^`\n]+?)`?", "Audit a table's data quality")
 _SAVE = Command("", r"save checks\s+(?:(?:for|on)\s+)?(?P<table>.+)", "")
-_TOOL = Tool("Run a ready-made analysis. A period is compared with the one before.", "if final")
+_TOOL = Tool(
+    "Run a ready-made analysis. A period is compared with the one before.",
+    "if final",
+    cues="why|dr[io]ve|anomal|unusual|spike|compar|quality|check|trend|cohort|retention|funnel|season|forecast|concentrat",
+    starters=("why", "check", "explain"),
+)
 
 
 class Analyses:
@@ -75,7 +80,6 @@ class Analyses:
         provenance = Provenance.of(study.reads, view.catalog)
         filters = tuple(map(filter_phrase, study.scope.filters))
         limits = "; ".join((*filters, *["in the data you can see"] * provenance.filtered))
-        headline = f"{found.words.headline.removesuffix('.')} ({limits})." if limits else found.words.headline
         result = Result(
             new_id("r"),
             view.account.id,
@@ -88,7 +92,7 @@ class Analyses:
             call.context,
             chart=found.chart,
             as_table=found.chart is None,
-            words=replace(found.words, headline=headline.replace(") (", "; ") if limits else headline),
+            words=replace(found.words, headline=_limited(found.words.headline, limits)),
             analysis=Analysis(name=name, **dict(study.scope)),
         )
         await self._db.write(save_result, result, self._clock())
@@ -104,3 +108,9 @@ class Analyses:
         query = MetricQuery(metrics=scope.metrics, by=by, filters=scope.filters)
         query = await match_filters(query, view.layer, partial(self._reader.values, view))
         return scope.model_copy(update={"metrics": query.metrics, "by": next(iter(by), None), "filters": query.filters})
+
+
+def _limited(headline: str, limits: str) -> str:
+    if not limits:
+        return headline
+    return f"{headline[:-2]}; {limits})." if headline.endswith(").") else f"{headline[:-1]} ({limits})."

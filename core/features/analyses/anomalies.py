@@ -54,7 +54,7 @@ async def find_anomalies(study: Study) -> Found:
     if judged != asked:
         findings.append(f"Only {judged.label} could be judged: a day must be finished, and have history before it.")
     headline = f"{sentence(name)} ran {told[0]}." if told else f"Nothing unusual in {name} from {judged.label}."
-    measures = dict.fromkeys((metric.name, f"expected {name}"), study.measure(metric))
+    measures = dict.fromkeys((metric.name, "expected"), study.measure(metric))
     rows = list(zip(days, values, found.expected, strict=True))[max(0, min(start, len(days) - _LEAST_DRAWN)) :]
     drawn = Span(rows[0][0], judged.end)
     return Found(

@@ -46,8 +46,9 @@ async def why(db: Database, reader: Reader, call: Call, arguments: Why) -> Reque
     scope = None
     if words.lower() in ("", "that", "this", "it"):
         scope = await _of_last_answer(db, call)
-    elif query := await read_question(words, view.layer, view.calendar, partial(reader.values, view), None):
-        if len(query.metrics) == 1 and len(query.by) == len(query.dimensions) <= 1:
+    else:
+        query = await read_question(words, view.layer, view.calendar, partial(reader.values, view), None)
+        if query and len(query.metrics) == 1 and len(query.by) == len(query.dimensions) <= 1:
             by = next(iter(query.by), None)
             scope = Scope(metrics=query.metrics, period=query.period, by=by, filters=query.filters)
     period = read_period(scope.period, view.calendar) if scope and scope.period else None

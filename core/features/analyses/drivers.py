@@ -61,12 +61,14 @@ async def explain_change(study: Study) -> Found:
     if not best.drivers or best.now is None or best.before is None:
         raise Refusal(f"This needs figures for {name} in both periods ({pair.label}). Name another period.")
     by, change = spoken(best.dimension), best.now - best.before
-    headline, findings = f"{sentence(name)} {movement(best.now, best.before, style)} ({pair.label})", []
+    overall = f"{name} {movement(best.now, best.before, style)} ({pair.label})"
+    headline, findings = sentence(overall), []
     if not best.adds_up:
         findings.append(f"{sentence(name)} cannot be added up by {by}, so each group's change is its own, not a share.")
     elif change:
         first = best.drivers[0]
-        headline += f"; by {by}, {group_name(first.group)} contributed most, with {signed(first.contribution, style)}"
+        most = f"By {by}, {group_name(first.group)} contributed most ({signed(first.contribution, style)})"
+        headline = f"{most} as {overall}"
         findings += _shares(best, change, style)
         if metric.ratio:
             mix = sum((driver.mix for driver in best.drivers), _ZERO)
@@ -80,14 +82,14 @@ async def explain_change(study: Study) -> Found:
             findings.append(f"No single group stands out in any of the {len(others) + 1} dimensions tried.")
 
     moved, measure = f"change in {name}", study.measure(metric)
-    measures = {moved: Measure(metric.format, best.adds_up), metric.name: measure, f"{name} before": measure}
+    measures = {moved: Measure(metric.format, best.adds_up), "this period": measure, "period before": measure}
     rows = [(group_name(d.group), d.contribution, d.now, d.before) for d in _largest(best)]
-    if best.adds_up and (rest := len(best.drivers) - len(rows)):
+    if best.adds_up and (rest := sum(bool(d.contribution) for d in best.drivers) - sum(bool(r[1]) for r in rows)):
         rows.append((f"All {rest:,} others", change - sum(row[1] for row in rows), None, None))
     unit = ", in percentage points" * (metric.format == "percent")
     return Found(
         table_of({best.dimension: "VARCHAR"} | dict.fromkeys(measures, "DOUBLE"), rows),
-        AnswerShape(f"What moved {moved.removeprefix('change in ')}, by {by}{unit}", pair.label, measures=measures),
+        AnswerShape(f"{sentence(moved)} by {by}{unit}", pair.label, measures=measures),
         Chart(type="horizontal_bar", x=best.dimension, y=(moved,)),
         Words(f"{headline}.", (*findings, *pair.caveats)),
     )
@@ -98,12 +100,15 @@ def _shares(best: Explanation, change: Decimal, style: NumberStyle) -> list[str]
     part = first.contribution / change
     size = f"{share(part)} of the change" if part <= 1 else "more than the whole change"
     told = f"{group_name(first.group)} went from {figure(first.before, style)} to {figure(first.now, style)}"
+    if first.before is None:
+        told = f"{group_name(first.group)} appeared in this period"
     against = f" {group_name(last.group)} pulled the other way, with {signed(last.contribution, style)}."
     return [f"{told}, which makes {size}.{against * (last.contribution / change < Decimal('-0.05'))}"]
 
 
 def _largest(best: Explanation) -> list[Driver]:
     kept = sorted(best.drivers, key=lambda driver: -abs(driver.contribution))
+    kept = [driver for driver in kept if driver.contribution or driver.now] or kept
     kept = kept if len(kept) <= _MOST_BARS + 1 else kept[:_MOST_BARS]
     return [driver for driver in best.drivers if driver in kept]
 

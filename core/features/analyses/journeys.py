@@ -84,7 +84,7 @@ async def cohort_retention(study: Study) -> Found:
     measures = {"retention": Measure("percent"), "cohort size": Measure()}
     return Found(
         table_of({"cohort": "VARCHAR", "months later": "BIGINT", "retention": "DOUBLE", "cohort size": "BIGINT"}, rows),
-        AnswerShape("Retention by cohort and months later", f"First seen {covered}", measures=measures),
+        AnswerShape("Retention by cohort, in months after the first", f"First seen {covered}", measures=measures),
         Chart(type="line" if furthest > 1 else "bar", x="months later", y=("retention",), series="cohort"),
         Words(f"Of those first seen from {covered}, {pooled(1)} came back the next month.", tuple(findings)),
     )

@@ -42,6 +42,8 @@ async def show_trend(study: Study) -> Found:
     findings = (
         f"The latest, {point(latest)}, ranks {rank} of {len(known)}.",
         f"The highest was {point(high)}, and the lowest {point(low)}.",
+        *["Seasons are not taken out, and can pass for a trend in so few months."]
+        * (grain == "month" and len(series) < 24),
     )
     return Found(
         table_of({grain: "DATE", metric.name: "DOUBLE"}, list(series.items())),

@@ -77,7 +77,8 @@ async def check_quality(db: Database, study: Study) -> Found:
         (
             column or "(whole rows)",
             "Problem" if any(each in faults for each in own) else "OK",
-            "; ".join(told(r).removeprefix(f"{column} ") for r in own if r.value or r in faults or r.test == "age"),
+            "; ".join(told(r).removeprefix(f"{column} ") for r in own if r.value or r in faults or r.test == "age")
+            or "nothing amiss",
         )
         for column in dict.fromkeys(each.column for each in (*faults, *readings))
         if (own := [each for each in readings if each.column == column])

@@ -59,7 +59,8 @@ class Composer:
         sections = [each for each in made if each is not tiles and each.part is not None]
         if tiles and tiles.part is None:
             sections = [each for each in sections if not _is_on_tiles(each.result, requests[None])]
-        shown = [tiles, *sections] if tiles else sections
+        notable_first = sorted(sections, key=lambda each: not (each.result.words and each.result.words.notable))
+        shown = [tiles, *notable_first] if tiles else notable_first
 
         said, missing = "", False
         if commentary and self._model:
