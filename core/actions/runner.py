@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
+from core.access.policy import Footprint
 from core.actions.action import Action, Call, Outcome, Request
 from core.actions.approvals import Approvals
 from core.actions.gate import check_action, check_way_in
@@ -19,6 +20,7 @@ from core.linking.account import Account
 from core.linking.accounts import active_account
 from core.missions.results import Result
 from core.rendering.formats import counted
+from core.rendering.reply import Reply
 from core.store import audit
 from core.store.columns import dumps
 from core.store.database import Database
@@ -73,6 +75,10 @@ class Runner:
     async def afresh(self, call: Call) -> Call:
         """A turn reads one set of versions, until it has changed one of them itself."""
         return replace(call, view=await self._db.read(self._views.of, call.view.account.id))
+
+    async def note(self, call: Call, what: str, detail: str, footprint: Footprint) -> None:
+        """Add something other than an action to a turn's steps."""
+        await self._audit(call, Request(what, {}), "done", detail, Reply(text="", footprint=footprint))
 
     def _as_of_now(self, tx: Connection, call: Call) -> tuple[Account, AgentPolicy]:
         return active_account(tx, call.view.account.id), self._views.snapshot(tx).workspace.rules.options.policy

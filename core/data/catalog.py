@@ -93,6 +93,10 @@ class Catalog:
         ids = [id_ for rule in visible.rules if rule.rows for _, id_ in rule.rows.consults]
         return [visible.table, *(self.all_tables[id_] for id_ in ids if id_ in self.all_tables)]
 
+    def without_private(self) -> "Catalog":
+        """What shared definitions may be built on."""
+        return Catalog(self.all_tables, {id_: v.rules for id_, v in self.visible.items() if not v.table.is_private})
+
     def narrowed_to(self, sql: str) -> "Catalog":
         """Only the tables whose names occur in this text. It resolves the SQL alike, and is cheap to send."""
         text = _unquoted(sql)

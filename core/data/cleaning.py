@@ -33,7 +33,7 @@ def clean(setup: Setup, catalog: Catalog, timezone: str, path: Path, table_id: s
     with scope_of(setup, catalog, checked_query(f"FROM {visible.sql_name}"), timezone) as scope:
         sandbox = scope.sandbox
         try:
-            copy = f"CREATE OR REPLACE TABLE {_CELLS} AS FROM {visible.sql_name} AS t({', '.join(columns)})"
+            copy = f"CREATE TEMP TABLE {_CELLS} AS FROM {visible.sql_name} AS t({', '.join(columns)})"
             scope.run(lambda: sandbox.run(copy))
             [(rows,)] = sandbox.run(f"SELECT count(*) FROM {_CELLS}")
             trimmed = sum(

@@ -66,5 +66,5 @@ def _only_in(one: str, other: str) -> str:
 
 
 def _exact(column: Column, value: str) -> str:
-    """As bytes, since a collation holds a equal to A, and an interval a month equal to 30 days."""
+    """As bytes, since a collation may hold a equal to A."""
     return f"encode(CAST({value} AS VARCHAR))" if column.kind == "text" else value

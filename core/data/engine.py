@@ -1,5 +1,6 @@
 """SQL as a person. This side only hands work to the workers, so importing it does not load DuckDB."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,6 @@ from core.data.rows import Rows
 from core.data.table import Table
 from core.errors import Refusal
 from core.linking.account import AttributeValue
-from core.store.columns import new_id
 from core.workers import Workers
 
 T = TypeVar("T")
@@ -84,7 +84,7 @@ class Engine:
     async def _staging(
         self, work: Callable[..., T], catalog: Catalog, timezone: str, seconds: float, what: object
     ) -> T:
-        path = self._setup.tables_dir / f"{new_id('v')}.duckdb"
+        path = self._setup.tables_dir / f"v_{secrets.token_hex(8)}.duckdb"
         try:
             return await self._workers.call(seconds, work, self._setup, catalog, timezone, path, what)
         except BaseException:

@@ -35,7 +35,7 @@ class CreateTable(_Undoable):
 
     def apply(self, tx: Connection, decision: Decision) -> str:
         move(tx, decision, None, Standing(self.table))
-        return f"Made {self.table.full_name}, with {counted(self.table.row_count, 'row')}. Only you can see it."
+        return f"Made {self.table.full_name}, with {counted(self.table.row_count, 'row')}. It is private."
 
     def undo(self, tx: Connection, decision: Decision) -> str:
         move(tx, decision, Standing(self.table), None)

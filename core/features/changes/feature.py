@@ -49,7 +49,9 @@ class Changes:
                 self.change,
                 role="builder",
                 kind="change",
-                tool=Tool(_CHANGING, "if final"),
+                tool=Tool(
+                    _CHANGING, "if final", cues="creat|insert|updat|delet|drop|remov|export|chang|add|fix|make|set\\b"
+                ),
                 effects=(CreateTable, WriteTable, DropTable, ExportFile),
             ),
             Action(
@@ -59,7 +61,12 @@ class Changes:
                 role="builder",
                 kind="create",
                 command=Command("clean TABLE", rf"clean\s+(?!(?:up|it|this|that)$){_TABLE}", "Make a cleaned copy"),
-                tool=Tool("Make a cleaned copy: spaces, blanks, duplicates, letter case, types.", "if final"),
+                tool=Tool(
+                    "Make a cleaned copy: spaces, blanks, duplicates, letter case, types.",
+                    "if final",
+                    cues="clean|tidy|dedup",
+                    starters=("clean",),
+                ),
                 effects=(CreateTable,),
             ),
             Action(
@@ -73,7 +80,7 @@ class Changes:
                     rf"publish\s+{_TABLE}\s+to\s+(?P<group>[\w-]+(?: [\w-]+){{0,2}})",
                     "Let a group read a table that you made",
                 ),
-                tool=Tool("Let a group read a table that this person made.", "if final"),
+                tool=Tool("Let a group read a table that this person made.", "if final", cues="publish|share"),
                 effects=(PublishTable,),
             ),
         ]

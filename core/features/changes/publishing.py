@@ -14,6 +14,8 @@ from core.linking.account import EVERYONE, Account
 from core.rendering.formats import counted, listed
 from core.workspace.view import View
 
+_FURTHER = "This needs an admin: the table is shared already, and may hold data meant only for its present readers."
+
 
 def plan_publishing(view: View, accounts: list[Account], table: Table, group: str) -> Plan:
     workspace = view.workspace
@@ -25,17 +27,16 @@ def plan_publishing(view: View, accounts: list[Account], table: Table, group: st
     before, grant = Standing.of(workspace, table), Grant(table.id, group)
     if grant in before.grants:
         raise Refusal(f"{table.full_name} is published to {group} already.")
-    shown = table.in_full
-    # Once published, it may hold what others wrote or what an admin let only its present readers see.
-    lifted = beyond_group(workspace, accounts, group, table.footprint if table.is_private else shown)
+    lifted = beyond_group(workspace, accounts, group, table.footprint)
+    why = why_admin(view, f"in {group}", lifted) if table.is_private else _FURTHER
     published = replace(table, source=SHARED, footprint=table.footprint - lifted)
     after = replace(before, table=published, grants=(*before.grants, grant))
     preview = card(
         f"Publish {table.full_name} to {group}, as {published.full_name}: {counted(table.row_count, 'row')}.",
         "",
-        shown,
+        table.in_full,
         f"Columns: {listed([column.name for column in table.columns], 20)}.",
-        why_admin(view, f"in {group}", lifted),
+        why,
     )
     effect = PublishTable(before=before, after=after, group=group)
-    return Plan(effect, preview, "publish", deciders="admin" if lifted else "asker")
+    return Plan(effect, preview, "publish", deciders="admin" if why else "asker")

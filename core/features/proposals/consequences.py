@@ -57,7 +57,7 @@ async def _figure(reader: Reader, view: View, layer: Layer, name: str, period: s
     query = MetricQuery(metrics=(name,), period=period if all(part.time for part in parts) else None)
     compiled = compile_query(query, layer, view.calendar)
     queried = await reader.query(view, compiled.sql)
-    limited = any(view.catalog.visible[read.table_id].filtered for read in queried.footprint)
+    limited = any(view.catalog.visible[read.table_id].filtered for read in queried.footprint if not read.inherited)
     return headline(*compiled.finish(queried.rows), limited), queried.footprint
 
 

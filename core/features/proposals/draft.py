@@ -51,8 +51,8 @@ async def bind_draft(draft: Draft, view: View, engine: Engine) -> tuple[Glossary
     old = Glossary.in_rules(Rules(definitions=known, descriptions=rules.descriptions))
     kept = old.patched(Glossary.of(_removed(draft.remove, old, layer)), Glossary()).put_in(rules)
     document = _completed(draft, layer)
-    definitions = await bind_definitions(document, kept.definitions, view.catalog, engine)
-    descriptions = bind_descriptions(document, kept.descriptions, view.catalog)
+    definitions = await bind_definitions(document, kept.definitions, view.catalog.without_private(), engine)
+    descriptions = bind_descriptions(document, kept.descriptions, view.catalog.without_private())
     new = Glossary.in_rules(Rules(definitions=definitions, descriptions=descriptions))
     return old.without(new), new.without(old)
 
