@@ -34,9 +34,11 @@ from core.features.briefs.curating import Curating
 from core.features.briefs.showing import Showing
 from core.features.catalog import Browsing
 from core.features.changes.feature import Changes
+from core.features.choosing import Choosing
 from core.features.deciding import Deciding
 from core.features.guidance import Guidance
 from core.features.missions import Missions
+from core.features.origins import Origins
 from core.features.proposals.planner import Planner
 from core.features.proposals.proposing import Proposing
 from core.features.queries import Queries
@@ -101,6 +103,8 @@ class Sayso:
             Analyses(db, reader, clock),
             Changes(db, reader, settings),
             Results(db, workers),
+            Origins(db),
+            Choosing(db),
             Keeping(db, self.registry),
             Running(db),
             Proposing(db, Planner(db, self.views, engine)),

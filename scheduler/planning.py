@@ -105,7 +105,11 @@ class Planning:
     def actions(self) -> list[Action[Any]]:
         anonymous = "|".join(re.sub(r"\?P<\w+>", "?:", order) for order in _ORDERS)
         sentence = Command("every Monday at 9 post this here", f"(?P<text>{anonymous})", "Schedule a brief or an alert")
-        tool = Tool("Schedule a recurring brief or an alert, or edit one. For new queries, run them first.", "if final")
+        tool = Tool(
+            "Schedule a recurring brief or an alert, or edit one. For new queries, run them first.",
+            "if final",
+            cues="every|each|daily|weekly|monthly|schedul|alert|remind",
+        )
         take_over = Command("", rf"(?:take over|accept definitions for) {ID}", "")
         return [
             Action("read_schedule", Sentence, _read_sentence, command=sentence),

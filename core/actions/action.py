@@ -62,6 +62,9 @@ class Call:
     context: Footprint = frozenset()
     """All that the model has been shown so far."""
     report: Callable[[Stage], None] = lambda _stage: None
+    show_plan: Callable[[Reply], None] = lambda _plan: None
+    chosen: frozenset[str] = frozenset()
+    """The ids of the tables that the person has chosen."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,10 @@ class Command:
 class Tool:
     description: str
     ends_turn: Literal["never", "if final", "always"] = "never"
+    cues: str = ""
+    """A pattern for words in a message that call for it. With none, it is always on show."""
+    starters: tuple[str, ...] = ()
+    """A message that starts with one of these words puts it first."""
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,8 @@ def describe(outcome: Outcome, most_characters: int) -> str:
         shape.period and f"Period: {shape.period}.",
         shape.partial and f"Only partly covered: the {shape.grain} starting {', '.join(shape.partial)}.",
         *(f"{name} over all groups: {m.total}." for name, m in shape.measures.items() if m.total is not None),
+        *(f"Doubt: {doubt}" for doubt in outcome.doubts),
+        *outcome.notes,
         outcome.provenance.filtered and "Limited to this person's access.",
     ]
     head = " ".join([f"Result {outcome.id}: {rows.row_count} rows.", *(str(note) for note in notes if note)])

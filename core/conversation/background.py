@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from core.access.policy import Footprint
 from core.actions.action import Call
 from core.agent.history import MOST_TURNS
+from core.missions.missions import chosen_for
 from core.missions.results import Result, load_result
 from core.missions.turns import Overheard, Turn, latest_turns, overheard_before
 
@@ -22,6 +23,8 @@ class Background:
     """What others asked in the thread since the author last did, oldest first."""
     previous: Result | None
     """What a follow-up would be about."""
+    chosen: frozenset[str]
+    """The tables set with `use`."""
 
     @classmethod
     def load(cls, tx: Connection, call: Call, turn: Turn) -> "Background":
@@ -34,7 +37,8 @@ class Background:
         latest = own or (overheard[-1] if overheard else None)
         result_id = call.result_id or (latest.result_id if latest else None)
         previous = load_result(tx, result_id, with_rows=False) if result_id else None
-        return cls(earlier, overheard, previous if previous and call.view.is_cleared(previous.footprint) else None)
+        previous = previous if previous and call.view.is_cleared(previous.footprint) else None
+        return cls(earlier, overheard, previous, frozenset(chosen_for(tx, turn.mission_id)))
 
     @property
     def footprint(self) -> Footprint:

@@ -62,7 +62,8 @@ class Chat:
         turn, resumed = await self._db.write(self._begin_turn, view, message)
         platform = self._platforms[message.place.platform]
         async with Progress(self._db, platform, message.place, turn, self._pace) as progress:
-            call = Call(view, _origin(message), turn.mission_id, turn.id, message.result_id, report=progress.report)
+            call = Call(view, _origin(message), turn.mission_id, turn.id, message.result_id)
+            call = replace(call, report=progress.report, show_plan=progress.show_plan)
             if resumed and job.attempts > _MOST_ATTEMPTS:
                 answer = Answer(replace(turn, status="failed", transcript=()), _INTERRUPTED)
             else:

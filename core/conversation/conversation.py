@@ -10,16 +10,18 @@ from core.actions.gate import check_way_in
 from core.actions.plan import Waiting
 from core.actions.registry import Registry
 from core.actions.runner import WENT_WRONG, Runner
-from core.agent.agent import Agent, Conclusion, Setting, Work
+from core.agent.agent import Agent
 from core.agent.history import retell, said
+from core.agent.work import Conclusion, Setting, Work
 from core.conversation.background import Background
 from core.conversation.plain_questions import read_plainly, why_unread
-from core.conversation.presenter import Presenter, footer
+from core.conversation.presenter import Presenter, cautions, footer
 from core.conversation.stopping import Stopped, unless_stopped
 from core.delivery.audiences import Audiences
 from core.delivery.inbox import ABOUT_QUOTED
 from core.errors import NotUnderstood, Refusal
 from core.features.briefs.instructions import read_instruction
+from core.features.choosing import chosen_tables
 from core.features.guidance import samples
 from core.features.results import FILE_FORMAT
 from core.missions.results import Result
@@ -102,7 +104,9 @@ class Conversation:
             raise Refusal(f"That message is longer than {MOST_CHARACTERS:,} characters, which is the most I read.")
         check_way_in(call.view.account, call.view.options.policy, call.origin)
         background = await self._db.read(Background.load, call, work.turn)
-        call = replace(call, result_id=background.previous.id if background.previous else None)
+        call = replace(
+            call, result_id=background.previous.id if background.previous else None, chosen=background.chosen
+        )
         no_model = _NO_MODEL
         command = None if quoted else await self._read_command(call, text)
         if command and (obeyed := await self._obey(call, command)):
@@ -120,6 +124,7 @@ class Conversation:
         if not self._agent:
             why = await why_unread(self._reader, call.view, plain, background) or no_model
             return _ended(work, Reply(text=why, suggestions=samples(call.view, has_model=False)), "failed")
+        call = replace(call, chosen=await self._db.read(chosen_tables, call.view, work.turn.mission_id, text))
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
         setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
@@ -155,7 +160,15 @@ class Conversation:
         shown = conclusion.shown
         reply = await self._show(call, shown, conclusion.follow_ups) if shown else Reply(text="", exposure="cleared")
         if conclusion.prose:
-            reply = reply.but(text=conclusion.prose, findings=(), footer=footer(call.view, work.results))
+            told = footer(call.view, work.results, chosen=call.chosen)
+            if conclusion.cut and isinstance(shown, Result):
+                reply = reply.but(text=f"{reply.text}\n{conclusion.prose}", footer=told)
+            else:
+                reply = reply.but(
+                    text=conclusion.prose, findings=cautions([shown] if isinstance(shown, Result) else []), footer=told
+                )
+        if conclusion.cut:
+            reply = reply.but(footer=(*reply.footer, "I left out figures that I could not check"))
         reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)
         reply = reply.but(free_text=reply.free_text or not isinstance(shown, Result) or bool(conclusion.prose))
         if call.reads_only:  # a suggestion is said as the person, so it could be a command

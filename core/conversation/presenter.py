@@ -81,8 +81,7 @@ def footer(
     loaded = min((origin.loaded_at for origin in origins if origin.loaded_at), default=None)
     parts = (
         verified and f"Verified metric: {', '.join(name for r in results if r.query for name in r.query.metrics)}",
-        tables
-        and f"From {_sources(tables, [v.name for id_, v in view.catalog.visible.items() if id_ in chosen] if chosen else [])}",
+        tables and f"From {_sources(view, tables, chosen)}",
         any(origin.filtered for origin in origins) and (f"{LIMITED} ({attributes})" if attributes else LIMITED),
         masked and f"Masked: {', '.join(masked)}",
         loaded and f"Data loaded {view.when(loaded)}",
@@ -90,8 +89,8 @@ def footer(
     return tuple(str(part) for part in parts if part)
 
 
-def _sources(tables: Sequence[str], chosen: Sequence[str]) -> str:
-    if not chosen:
+def _sources(view: View, tables: Sequence[str], chosen_ids: Collection[str]) -> str:
+    if not (chosen := [view.catalog.visible[id_].name for id_ in chosen_ids if id_ in view.catalog.visible]):
         return ", ".join(tables)
     kinds = {
         "chosen": [name for name in tables if name in chosen],

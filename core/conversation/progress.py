@@ -26,7 +26,7 @@ class Pace:
 
 
 class Progress:
-    """Its words give nothing away, so it may appear wherever the question was asked."""
+    """In a shared place its words give nothing away, so it may appear wherever the question was asked."""
 
     def __init__(self, db: Database, platform: Platform, place: Place, turn: Turn, pace: Pace) -> None:
         self._db = db
@@ -35,12 +35,17 @@ class Progress:
         self._turn_id = turn.id
         self._pace = pace
         self._stage: Stage = "Analysing"
+        self._plan = ""
         self._over = False
         self._ending = asyncio.Event()
         self.message_id = turn.progress_id
 
     def report(self, stage: Stage) -> None:
         self._stage = stage
+
+    def show_plan(self, plan: Reply) -> None:
+        """A plan can name anything that the asker knows of, so in a shared place it is kept for Steps."""
+        self._plan = f"\n{plan.text}" if self._place.person else ""
 
     async def __aenter__(self) -> Self:
         self._task = asyncio.create_task(self._keep_showing())
@@ -56,12 +61,12 @@ class Progress:
         shown = None
         await woken(self._ending, self._pace.first)
         while not self._over:
-            if (stage := self._stage) != shown and await self._show(stage):
-                shown = stage
+            if (text := f"{self._stage}…{self._plan}") != shown and await self._show(text):
+                shown = text
             await woken(self._ending, self._pace.then)
 
-    async def _show(self, stage: Stage) -> bool:
-        reply = Reply(text=f"{stage}…", buttons=(STOP,), exposure="anyone")
+    async def _show(self, text: str) -> bool:
+        reply = Reply(text=text, buttons=(STOP,), exposure="anyone")
         try:
             message_id = await self._platform.show_progress(
                 Envelope(self._place, self._turn_id, self.message_id), reply

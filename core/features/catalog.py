@@ -59,7 +59,10 @@ class Browsing:
                 command=Command(
                     "describe TABLE", r'describe\s+"?(?P<table>[^\s"]+|(?<=")[^"]+)"?', "A table's columns"
                 ),
-                tool=Tool("A table's columns, with typical values and descriptions. Only needed if it is not listed."),
+                tool=Tool(
+                    "A table's columns, with typical values and descriptions. Only needed if it is not listed.",
+                    starters=("explain",),
+                ),
             ),
             Action(
                 "search_catalog",

@@ -13,11 +13,13 @@ from core.data.change import Writes
 from core.data.engine import Queried
 from core.data.table import quote_name, quote_text
 from core.errors import Refusal
+from core.features.scrutiny import scrutinise
 from core.missions.results import Provenance, Result, save_result
 from core.rendering.chart import Chart
 from core.rendering.reply import Reply
 from core.semantic.answer_shape import AnswerShape
 from core.semantic.compiler import compile_query
+from core.semantic.layer import Layer
 from core.semantic.plain import match_filters
 from core.semantic.query import MetricQuery
 from core.store.columns import new_id
@@ -93,6 +95,8 @@ class Queries:
         result = _result(
             call, arguments.sql, queried, AnswerShape(arguments.title, currency=call.view.options.currency)
         )
+        if call.mission_id:  # a bare query, as from `sayso sql`, is printed as it is
+            result = await scrutinise(self._reader, call.view, result)
         return await self._kept(replace(result, chart=arguments.chart, as_table=arguments.as_table))
 
     async def query_metric(self, call: Call, query: MetricQuery) -> Result:
@@ -103,6 +107,8 @@ class Queries:
         queried = await self._reader.query(view, compiled.sql)
         rows, shape = compiled.finish(queried.rows)
         result = _result(call, compiled.sql, replace(queried, rows=rows), shape)
+        meanings = tuple((name, _meaning(view.layer, name)) for name in compiled.query.metrics)
+        result = replace(result, provenance=replace(result.provenance, metrics=meanings))
         chart = Chart(type=query.chart) if query.chart else None
         return await self._kept(replace(result, query=query, chart=chart, as_table=query.as_table))
 
@@ -138,3 +144,8 @@ def _result(call: Call, sql: str, queried: Queried, shape: AnswerShape) -> Resul
         queried.footprint,
         call.context,
     )
+
+
+def _meaning(layer: Layer, name: str) -> str:
+    metric = layer.metrics[name]
+    return " / ".join(f"({_meaning(layer, part)})" for part in metric.ratio) if metric.ratio else str(metric.sql)

@@ -51,7 +51,9 @@ class Results:
                 Redraw,
                 self.chart,
                 tool=Tool(
-                    "Show an earlier result as a chart, or as another chart, without querying again.", "if final"
+                    "Show an earlier result as a chart, or as another chart, without querying again.",
+                    "if final",
+                    starters=("chart",),
                 ),
             ),
             Action(
@@ -63,7 +65,10 @@ class Results:
                     rf"(?:(?:export|download|send)(?: it| this| that)? )?(?:as |to |in )?{FILE_FORMAT}",
                     "The last result as an Excel file",
                 ),
-                tool=Tool("Attach a result to your reply as a file, if one was asked for."),
+                tool=Tool(
+                    "Attach a result to your reply as a file, if one was asked for.",
+                    cues="csv|xlsx|excel|file|download",
+                ),
             ),
             Action("show_sql", OfResult, self.show_sql),
             Action("show_steps", OfResult, self.show_steps),

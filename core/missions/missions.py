@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from core.errors import Refusal
-from core.store.columns import new_id
+from core.store.columns import dumps, loads, new_id
 from core.store.database import upsert
 from core.store.schema import missions, threads
 
@@ -50,6 +50,15 @@ def recent_missions(tx: Connection, account_id: str, most: int) -> list[Mission]
 
 def rename_mission(tx: Connection, mission_id: str, title: str) -> None:
     tx.execute(update(missions).where(missions.c.id == mission_id).values(title=title))
+
+
+def chosen_for(tx: Connection, mission_id: str) -> set[str]:
+    """The ids of the tables that were chosen for it."""
+    return loads(set[str], tx.scalar(select(missions.c.chosen).where(missions.c.id == mission_id)) or "[]")
+
+
+def set_chosen(tx: Connection, mission_id: str, table_ids: set[str]) -> None:
+    tx.execute(update(missions).where(missions.c.id == mission_id).values(chosen=dumps(table_ids)))
 
 
 def delete_mission(tx: Connection, mission_id: str) -> None:

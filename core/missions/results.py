@@ -17,6 +17,13 @@ from core.store.schema import results
 
 
 @dataclass(frozen=True)
+class Version:
+    name: str
+    source: str
+    loaded_at: datetime
+
+
+@dataclass(frozen=True)
 class Provenance:
     tables: tuple[str, ...]
     loaded_at: datetime | None
@@ -26,6 +33,9 @@ class Provenance:
     attributes: tuple[str, ...]
     """What those grants went by: "countries: Germany, France"."""
     masked: tuple[str, ...]
+    versions: tuple[Version, ...] = ()
+    metrics: tuple[tuple[str, str], ...] = ()
+    """Each with what it meant at the time."""
 
     @classmethod
     def of(cls, reads: Footprint, catalog: Catalog) -> "Provenance":
@@ -36,6 +46,7 @@ class Provenance:
         return cls(
             tables=tuple(sorted({visible.name for visible, _ in read})),
             loaded_at=min((visible.table.loaded_at for visible, _ in read), default=None),
+            versions=tuple(sorted({Version(v.name, v.table.source, v.table.loaded_at) for v, _ in read}, key=str)),
             filtered=bool(limiting),
             attributes=tuple(sorted(attributes)),
             masked=tuple(sorted({name for visible, columns in read for name in visible.masks if name in columns})),
@@ -71,6 +82,9 @@ class Result:
     """The chart that was asked for. Without one, Sayso chooses."""
     as_table: bool = False
     words: Words | None = None
+    doubts: tuple[str, ...] = ()
+    """Reasons to think it wrong, such as a sum that a join inflates."""
+    notes: tuple[str, ...] = ()
     analysis: Analysis | None = None
     """Set when an analysis worked it out. Its SQL is then every statement that ran."""
 

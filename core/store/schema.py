@@ -128,6 +128,7 @@ missions = Table(
     Column("id", Text, primary_key=True),
     _part_of("account_id", "accounts"),
     Column("title", Words, nullable=False),
+    Column("chosen", Text),
     Column("updated_at", Moment, nullable=False),
 )
 

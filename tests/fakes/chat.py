@@ -21,9 +21,9 @@ class Seen:
     """What it said before each edit."""
 
 
-async def until(condition, seconds=30):
+async def until(condition, seconds=90):
     """Wait for something that is bound to happen. The limit only keeps a broken test from hanging."""
     async with asyncio.timeout(seconds):
         while not (value := condition()):
-            await asyncio.sleep(0.003)
+            await asyncio.sleep(0.008)
     return value

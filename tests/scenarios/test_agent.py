@@ -80,7 +80,7 @@ async def test_prose_comes_with_its_result_and_every_table_read(world):
     reply = await world.ask(world.linked("viewer"), "compare our products")
 
     assert reply.text.startswith("Tents bring in the most.")
-    assert "From orders, products" in reply.text
+    assert "From products (chosen) and orders (found)" in reply.text
     assert "Pie chart" in reply.alt
 
 

@@ -1,7 +1,7 @@
 """What a sentence's figures may be.
 
-Among all sums, differences and shares of a table's cells, almost any figure turns up by chance. So only those between the
-rows that the sentence is about count: the ones it names or quotes, and their natural points of comparison.
+Among all sums, differences and shares of a table's cells, almost any figure turns up by chance. So only those between
+the rows that the sentence is about count: the ones it names or quotes, and their natural points of comparison.
 """
 
 import re
