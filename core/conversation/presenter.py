@@ -50,7 +50,7 @@ class Presenter:
                 Button(label="Save", action="save_query", arguments=about),
                 Button(label="Pin", action="pin", arguments=about),
             ),
-            findings=(*cautions([result]), *shown.reply.findings)[: max(len(cautions([result])), 3)],
+            findings=(*cautions([result]), *shown.reply.findings)[: None if words else max(len(cautions([result])), 3)],
             menus=(*([Menu(label="Change chart", options=charts)] if charts else []), Menu(label="More", options=more)),
             suggestions=suggest(_next_questions(call.view, result, suggested), about),
             footprint=result.footprint,

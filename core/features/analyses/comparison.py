@@ -8,7 +8,7 @@ from core.errors import Refusal
 from core.features.analyses.study import Found, Study, table_of
 from core.missions.results import Words
 from core.rendering.chart import Chart
-from core.semantic.answer_shape import AnswerShape
+from core.semantic.answer_shape import AnswerShape, Measure
 from core.semantic.words import listed, sentence, spoken
 
 
@@ -18,7 +18,8 @@ async def compare_metrics(study: Study) -> Found:
         raise Refusal("Name the metrics to compare. `metrics` lists them.")
     pair = pair_of(study.scope.period or "last week", study.view.calendar)
     now, before = await asyncio.gather(study.split(names, pair.now.label), study.split(names, pair.before.label))
-    measures, told = {}, []
+    measures: dict[str, Measure] = {}
+    told = []
     for name, new, old in zip(names, now.totals, before.totals, strict=True):
         metric = study.view.layer.metrics[name]
         style, measure = study.style(metric), study.measure(metric)
