@@ -1,5 +1,6 @@
 """Every action against every role and way in. roles.txt says what is expected, and a new action needs a line there."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -81,7 +82,9 @@ async def test_the_tools_that_each_role_is_offered(world):
     for role in MAY_RUN:
         world.model.will("Nothing.")
         await world.ask(world.linked(role), "what is new?")
-        offered[role] = {tool["function"]["name"] for tool in world.model.requests[-1]["tools"]}
+        tools = {tool["function"]["name"]: tool["function"] for tool in world.model.requests[-1]["tools"]}
+        on_request = re.findall(r"[.;] (\w+): ", tools.pop("more_tools", {"description": ""})["description"])
+        offered[role] = {*tools, *on_request}
 
     assert offered == {role: {name for name in TOOLS if LEAST_ROLE[name] in roles} for role, roles in MAY_RUN.items()}
     assert offered["builder"] & CHANGING_DATA
