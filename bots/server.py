@@ -6,6 +6,7 @@ import logging
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
 from functools import partial
 
+from core.actions.action import Feature
 from core.actions.approvals import Approvals
 from core.actions.registry import Registry
 from core.actions.runner import Runner
@@ -96,42 +97,33 @@ class Sayso:
         editor = Editor(engine, self.registry.names)
         self.direct_changes = DirectChanges(db, editor, self.departures, clock)
         self.administration = Administration(db, editor, self.registry, self.model.name if self.model else None, clock)
-        for feature in (
-            Browsing(reader),
-            Managing(db, clock),
-            Queries(db, reader, clock),
-            Analyses(db, reader, clock),
-            Changes(db, reader, settings),
-            Results(db, workers),
-            Origins(db),
-            Choosing(db),
-            Keeping(db, self.registry),
-            Running(db),
-            Proposing(db, Planner(db, self.views, engine)),
-            Missions(db, clock),
-            Sharing(db, self._audiences, clock),
-            Deciding(db, self.approvals, clock),
-            OwnAccount(db, clock),
-            self.administration,
-            Guidance(db, self.registry, has_model=self.model is not None),
-        ):
-            self.registry.add(*feature.actions())
-        self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings, clock)
         self.runner = Runner(db, self.views, self.registry, self.approvals, clock)
         presenter = Presenter(workers)
         self.composer = Composer(self.runner, self.model, presenter.present, footer)
-        showing = Showing(db, self.composer, workers)
-        self.registry.add(*Curating(db, self.composer, showing, clock).actions(), *showing.actions())
-        self.registry.add(*Templates(settings.home, self.composer).actions())
         agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
         self.conversation = Conversation(db, self.registry, self.runner, reader, presenter, self._audiences, agent)
 
+        showing = Showing(db, self.composer, workers)
         destinations = Destinations(db, self.views, self._audiences, settings)
-        self.registry.add(*Planning(db, self.composer, destinations, reader, settings).actions())
+        features: dict[str, list[Feature]] = {
+            "Data": [Browsing(reader), Queries(db, reader, clock), Results(db, workers), Origins(db), Choosing(db)],
+            "Analyses": [Analyses(db, reader, clock)],
+            "Schedules": [Managing(db, clock), Planning(db, self.composer, destinations, reader, settings)],
+            "Changes": [Changes(db, reader, settings), Deciding(db, self.approvals, clock)],
+            "Saving": [Keeping(db, self.registry), Running(db)],
+            "Definitions": [Proposing(db, Planner(db, self.views, engine))],
+            "Missions": [Missions(db, clock), Sharing(db, self._audiences, clock)],
+            "Account": [OwnAccount(db, clock), Guidance(db, self.registry, has_model=self.model is not None)],
+            "Administration": [self.administration],
+            "Briefs": [Curating(db, self.composer, showing, clock), showing, Templates(settings.home, self.composer)],
+        }
+        for topic, members in features.items():
+            self.registry.add(topic, *(action for feature in members for action in feature.actions()))
+
         self.timetable = Timetable(db, clock)
-        self._runs = Runs(
-            db, self.views, Preparation(self.composer, self.conversation, self.runner, reader), settings, clock
-        )
+        preparation = Preparation(self.composer, self.conversation, self.runner, reader)
+        self._runs = Runs(db, self.views, preparation, settings, clock)
+        self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings, clock)
         self.upkeep.chores.append(self._runs.give_up_waiting)
         self.departures.register(orphan_all)
 

@@ -65,7 +65,7 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
             r.rows.as_json() | {"id": r.id, "sql": r.sql, "chart": chart if r.id == turn.result_id else None}
             for r in answer.results
         ]
-        text = plain_text(reply.but(table=None))
+        text = "\n\n".join(plain_text(each.but(table=None)) for each in (reply, *reply.details))
         about = {"mission": turn.mission_id, "status": turn.status, "text": text, "verified": answer.verified}
         if turn.status == "waiting" and reply.card:
             about["approval"] = reply.card.id
@@ -76,8 +76,12 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
     if turn.status != "failed":
         shown = next((r for r in answer.results if r.id == turn.result_id and reply.image), None)
         say(plain_text(reply.but(table=preview(shown.rows, shown.shape)) if shown else reply) + "\n")
+    for detail in reply.details:
+        say(plain_text(detail) + "\n")
+    pictures = [detail.image for detail in reply.details if detail.image]
     lines = [
         *([f"Chart: {chart}"] if chart else []),
+        *(f"Chart: {_save(folder, turn.id, f'{n}-{image.name}', image.png)}" for n, image in enumerate(pictures, 1)),
         *(f"File: {_save(folder, turn.id, file.name, file.content)}" for file in reply.files),
         *_how_to_settle([*answer.cards, reply]),
         *(f"Try: {button.label}" for button in reply.suggestions),

@@ -24,7 +24,7 @@ class History:
         post = Post(
             id=post_id,
             conversation=DIRECT if place.person else place.id,
-            thread=place.thread,
+            thread="" if place.person else place.thread or post_id,
             author=author,
             at=self._clock(),
             body=body,

@@ -20,6 +20,7 @@ from core.errors import Refusal
 
 STARTERS = (
     "Revenue by month in the last 24 months",
+    "Weekly business review",
     "Top 5 countries by revenue last year",
     "Refund rate by month in the last 12 months",
     "Revenue by category last year as a pie chart",

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -99,3 +99,7 @@ class Action(Generic[A]):
     tool: Tool | None = None
     effects: tuple[type[Effect], ...] = ()
     """Those that its plans can hold."""
+
+
+class Feature(Protocol):
+    def actions(self) -> list[Action[Any]]: ...

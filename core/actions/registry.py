@@ -13,12 +13,15 @@ from core.workspace.view import View
 class Registry:
     def __init__(self) -> None:
         self._actions: dict[str, Action[Any]] = {}
+        self.topics: dict[str, str] = {}
 
-    def add(self, *actions: Action[Any]) -> None:
+    def add(self, topic: str, *actions: Action[Any]) -> None:
+        """`help` lists commands by topic. Where two patterns fit a message, the one added first wins."""
         for action in actions:
             if action.name in self._actions:
                 raise ValueError(f"Two actions are named {action.name}")
             self._actions[action.name] = action
+            self.topics[action.name] = topic
 
     @property
     def names(self) -> Collection[str]:

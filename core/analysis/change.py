@@ -10,6 +10,8 @@ from core.rendering.formats import NumberStyle
 from core.semantic.grains import GRAINS, step
 from core.semantic.periods import Calendar, Period, read_period
 
+_LEAST_POINTS = Decimal("0.0001")
+
 
 @dataclass(frozen=True)
 class Span:
@@ -88,6 +90,8 @@ def amount(difference: Decimal, style: NumberStyle) -> str:
     """The size of a difference. That of two percentages is in points."""
     if style.format != "percent":
         return figure(abs(difference), style)
+    if 0 < abs(difference) < _LEAST_POINTS:
+        return "under 0.01 points"
     return style.full(abs(difference)).replace("%", " points")
 
 

@@ -1,5 +1,6 @@
 """Telling a person what they can ask, and asking them what they mean."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,10 +8,11 @@ from pydantic import Field, JsonValue
 
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.actions.registry import Registry
+from core.errors import NotUnderstood
 from core.features.catalog import NOTHING_GRANTED
 from core.features.missions import recent_reply
 from core.missions.missions import recent_missions
-from core.rendering.reply import Button, Fact, Reply
+from core.rendering.reply import Button, Fact, Menu, Reply
 from core.semantic.suggestions import sample_questions
 from core.store.database import Database
 from core.workspace.view import View
@@ -22,8 +24,12 @@ _MISSIONS_AT_HOME = 5
 _ROLE_NOTES = {
     "viewer": "You are a viewer: you can ask about the data granted to you.",
     "builder": "You are a builder: you can also make and change tables, and accept definitions.",
-    "admin": "You are an admin: you see all data. Manage access with “sayso apply” and “sayso link-code”.",
+    "admin": "You are an admin: you see all data. Say “admin” to manage people and access.",
 }
+
+
+class Topic(Arguments):
+    topic: str = ""
 
 
 class Question(Arguments):
@@ -39,7 +45,7 @@ class Guidance:
 
     def actions(self) -> list[Action[Any]]:
         return [
-            Action("help", Arguments, self.help, command=Command("help", GREETING, "This list")),
+            Action("help", Topic, self.help, command=Command("", rf"{GREETING}|help (?P<topic>\w+)", "")),
             Action("home", Arguments, self.home),
             Action(
                 "ask_person",
@@ -49,17 +55,25 @@ class Guidance:
             ),
         ]
 
-    async def help(self, call: Call, _arguments: Arguments) -> Reply:
-        view = call.view
-        commands = [
-            action.command for action in self._registry.open_to(view) if action.command and action.command.usage
-        ]
+    async def help(self, call: Call, arguments: Topic) -> Reply:
+        view, by_topic = call.view, defaultdict[str, list[Command]](list)
+        for action in self._registry.open_to(view):
+            if action.command and action.command.usage:
+                by_topic[self._registry.topics[action.name]].append(action.command)
+        if arguments.topic:
+            if not (commands := by_topic.get(arguments.topic.capitalize())):
+                raise NotUnderstood(f"There is help on: {', '.join(by_topic).lower()}.")
+            facts = tuple(Fact(label=command.usage, value=command.summary) for command in commands)
+            return Reply(text=f"Commands for {arguments.topic.lower()}:", facts=facts)
+        words = {topic: dict.fromkeys(c.usage.split()[0] for c in commands) for topic, commands in by_topic.items()}
+        more = tuple(Button(label=topic, action="help", arguments={"topic": topic}) for topic in by_topic)
         return Reply(
             text="Ask me about your data in plain words, or use a command."
             if view.catalog.visible
             else NOTHING_GRANTED,
-            facts=tuple(Fact(label=command.usage, value=command.summary) for command in commands),
-            footer=(_ROLE_NOTES[view.account.role],),
+            facts=tuple(Fact(label=topic, value=", ".join(first)) for topic, first in words.items()),
+            footer=(_ROLE_NOTES[view.account.role], "Say “help data”, or another topic, for details"),
+            menus=(Menu(label="More on", options=more),),
             suggestions=samples(view, self._has_model),
         )
 

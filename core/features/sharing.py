@@ -38,7 +38,7 @@ class Sharing:
         details = tuple(detail.but(files=(), exposure="asker") for detail in outgoing.reply.details)
         confirm = Button(label=f"Post in {where}", action="share", arguments=arguments.model_dump(), primary=True)
         return outgoing.reply.but(
-            text=f"{warning}\n\n{outgoing.reply.text}", buttons=(confirm,), files=(), exposure="asker"
+            text=f"{warning}\n\n{outgoing.reply.text}", buttons=(confirm,), files=(), details=details, exposure="asker"
         )
 
     async def share(self, call: Call, arguments: Held) -> Reply:
@@ -66,7 +66,7 @@ class Sharing:
             raise Refusal(f"Guests or outsiders may be reading {audience.name}, so no data can be posted there.")
         reply = _bare(outgoing.reply).but(
             footer=(*outgoing.reply.footer, f"Shared by {view.account.email}"),
-            details=tuple(_bare(detail) for detail in outgoing.reply.details),
+            details=tuple(_bare(detail) for detail in outgoing.reply.details if detail.exposure != "asker"),
         )
         return outgoing.but(reply=reply, awaited=False), audience.name
 

@@ -67,7 +67,7 @@ async def test_the_sample_questions_all_have_answers(world, name):
     person = world.linked(name)
     offered = await world.ask(person, "who are our best customers?")
 
-    assert offered.buttons.keys() == (await world.ask(person, "help")).buttons.keys()
+    assert offered.buttons.keys() < (await world.ask(person, "help")).buttons.keys()
     assert len(offered.buttons) == 4
     for question in offered.buttons:
         assert "Verified metric" in (await world.press(person, offered, question)).text

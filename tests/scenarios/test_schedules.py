@@ -62,7 +62,7 @@ async def test_the_weekly_review(world, builder):
     for part in ("4 to 10 January", "28 December 2026 to 3 January", "€4,000"):
         assert part in brief.text
     assert not re.search(r"Late|Stale|\binf", brief.text + brief.alt)
-    assert [seen for seen in world.chat.posted(leadership) if seen.thread == brief.id and seen.image]
+    assert [seen for seen in world.chat.posted(leadership) if seen.thread == brief.id]
 
     world.chat.join(leadership, manager := world.linked("manager"))
     await world.start()

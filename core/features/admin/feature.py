@@ -50,7 +50,9 @@ class Administration:
 
     def actions(self) -> list[Action[Any]]:
         tool = Tool(
-            f"Run an admin command. The person confirms each change. Commands: {'; '.join(_GRAMMAR)}", "if final"
+            f"Run an admin command. The person confirms each change. Commands: {'; '.join(_GRAMMAR)}",
+            "if final",
+            cues="grant|revoke|role|group|disabl|enabl|polic|audience|access",
         )
         how = Command("admin", "admin(?: help)?", "Manage people, groups, grants, channels and the policy")
         return [

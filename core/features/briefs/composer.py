@@ -77,6 +77,11 @@ class Composer:
             footprint=outline.context,
         )
         brief = _brief(call, outline.title, headline, results, sections, notes, said)
+        if failures := dict.fromkeys(str(each) for each in outcomes if isinstance(each, Refusal)):
+            why = Reply(
+                text=f"Why parts of “{outline.title}” were left out:", findings=tuple(failures)
+            )  # only for the asker
+            brief = replace(brief, reply=brief.reply.but(details=(*brief.reply.details, why)))
         return replace(brief, tiles=tiles, left_out=len(outline.parts) - ran)
 
     async def from_answer(

@@ -65,7 +65,12 @@ class Curating:
         making = r"(?:(?:make|create|write) (?:me )?a |turn this into a )?brief(?: this)?(?: called (?P<title>.+))?"
         copying = r"save (?:it |this |the brief |brief (?P<name>.+?) )?as a dashboard(?: (?:called )?(?P<title>.+))?"
         named = rf"(?:the |this )?{KIND}(?: (?P<name>[^\n]+))?"
-        tool = Tool("Make a brief of this mission's results, or edit the brief or dashboard last shown.", "if final")
+        tool = Tool(
+            "Make a brief of this mission's results, or edit the brief or dashboard last shown.",
+            "if final",
+            cues="brief|dashboard|report|pin\\b",
+            starters=("dashboard",),
+        )
         make = Command("brief", making, "Turn this mission into a brief")
         pin = Command("pin to NAME", r"pin(?: it| this| that)?(?: to (?P<name>[^\n]+))?", "Pin the last result")
         unpin = Command("", r"unpin (?P<part>.+?)(?: from (?P<name>.+))?", "", {"kind": "dashboard"})

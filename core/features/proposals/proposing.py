@@ -57,7 +57,11 @@ class Proposing:
                 self.propose,
                 kind="publish",
                 command=Command("propose metrics: {NAME: {sql: ...}}", _PROPOSE, "Propose a shared definition"),
-                tool=Tool("Propose changes to the company's definitions, for a builder to accept.", "if final"),
+                tool=Tool(
+                    "Propose changes to the company's definitions, for a builder to accept.",
+                    "if final",
+                    cues="no\\b|mean|defin|propos|should|actually|wrong",
+                ),
                 effects=(Redefinition,),
             ),
             Action(

@@ -47,7 +47,7 @@ async def reached(sayso, caller):
         return Reply(text="Reached.")
 
     registry, names = Registry(), set()
-    registry.add(*(replace(action, arguments=Arguments, handler=handler) for action in sayso.registry))
+    registry.add("", *(replace(action, arguments=Arguments, handler=handler) for action in sayso.registry))
     runner = Runner(sayso.db, sayso.views, registry, sayso.approvals, sayso.clock)
     for action in registry:
         try:
