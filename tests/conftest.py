@@ -10,9 +10,10 @@ from core.workers import Workers
 from tests.company import NOW, WORKSPACE, write_company
 from tests.fakes.model import FakeModel
 from tests.fakes.slack import FakeSlack
+from tests.fakes.teams import FakeTeams
 from tests.world import World, apply_text
 
-PLATFORMS = {"slack": FakeSlack}
+PLATFORMS = {"slack": FakeSlack, "teams": FakeTeams}
 
 
 @pytest.fixture(scope="session")

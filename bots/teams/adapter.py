@@ -7,7 +7,6 @@ from aiohttp import web
 
 from bots.teams.connector import Connector
 from bots.teams.directory import Directory
-from bots.teams.endpoint import Endpoint
 from bots.teams.files import DECISIONS, Files
 from bots.teams.onedrive import OneDrive
 from bots.teams.platform import TeamsPlatform
@@ -41,11 +40,13 @@ async def open_teams(
     settings: Settings, db: Database, inbox: Inbox, site: web.Application
 ) -> AsyncIterator[TeamsAdapter]:
     """Adds its route to the site."""
-    from bots.teams.botframework import Verifier  # botbuilder is slow to import, and a Slack-only Sayso never needs it
+    # botbuilder is slow to import, and a Sayso without Teams never needs it.
+    from bots.teams.botframework import Verifier
+    from bots.teams.endpoint import Endpoint
 
     registration = read_registration(settings)
     async with establish_trust(registration) as (session, sign_in, keys):
-        endpoint = Endpoint(db, inbox, Verifier(registration, keys).vouched_service_url, registration.tenants)
+        endpoint = Endpoint(db, inbox, Verifier(registration, keys), registration.tenants)
         site.router.add_post("/api/messages", endpoint.receive)
         connector = Connector(sign_in, session)
         directory = Directory(db, connector, registration.app_id)

@@ -1,7 +1,10 @@
-"""Checks that a request comes from the Bot Framework. The one module that imports botbuilder."""
+"""Checks that a request comes from the Bot Framework, and answers an invoke. The one module that imports botbuilder."""
 
 import logging
+from typing import Any
 
+from botbuilder.core.serializer_helper import serializer_helper
+from botbuilder.schema import AdaptiveCardInvokeResponse
 from botframework.connector.auth import AuthenticationConstants, JwtTokenExtractor
 from botframework.connector.auth.verify_options import VerifyOptions
 
@@ -34,3 +37,10 @@ class Verifier:
             return None
         claims = identity.claims if identity else {}
         return claims.get("serviceurl") if claims.get("aud") == self._app_id and "exp" in claims else None
+
+
+def notice_on_card(text: str) -> Any:
+    """The body that answers a press with a line under the card, and leaves the card as it is."""
+    kind = "application/vnd.microsoft.activity.message"
+    # The model insists on an object as its value, where Teams wants a string.
+    return serializer_helper(AdaptiveCardInvokeResponse(status_code=200, type=kind)) | {"value": text}

@@ -34,7 +34,7 @@ def card_of(reply: Reply) -> Json:
         *_words("\n".join(f"• {finding}" for finding in reply.findings)),
         *_facts(reply.facts),
         *_words(FOOTER_SEPARATOR.join(reply.footer), _QUIET),
-        *_action_set([*map(_button, reply.buttons), *map(_menu, reply.menus)]),
+        *_action_sets([*map(_button, reply.buttons), *map(_menu, reply.menus)]),
         *_rows(reply.suggestions),
     ]
     return {"type": "AdaptiveCard", "version": "1.5", "body": body}
@@ -93,23 +93,20 @@ def _button(button: Button) -> Json:
 
 
 def _menu(menu: Menu) -> Json:
-    return _unfolding(menu.label, _action_set([*map(_button, menu.options)]))
+    card = {"type": "AdaptiveCard", "body": _action_sets([*map(_button, menu.options)])}
+    return {"type": "Action.ShowCard", "title": one_line(menu.label, _LABEL_CHARACTERS), "card": card}
 
 
-def _unfolding(label: str, body: list[Json]) -> Json:
-    card = {"type": "AdaptiveCard", "body": body}
-    return {"type": "Action.ShowCard", "title": one_line(label, _LABEL_CHARACTERS), "card": card}
-
-
-def _action_set(actions: list[Json]) -> list[Json]:
-    """Older clients honour a fallback only inside an ActionSet, so the card's own `actions` stay empty."""
-    if len(actions) > _MOST_ACTIONS:
-        actions = [*actions[: _MOST_ACTIONS - 1], _unfolding("More", _action_set(actions[_MOST_ACTIONS - 1 :]))]
-    return [{"type": "ActionSet", "actions": actions}] if actions else []
+def _action_sets(actions: list[Json]) -> list[Json]:
+    """Teams shows six actions of a set. Older clients honour a fallback only in a set, not in the card's `actions`."""
+    return [
+        {"type": "ActionSet", "actions": actions[start : start + _MOST_ACTIONS]}
+        for start in range(0, len(actions), _MOST_ACTIONS)
+    ]
 
 
 def _rows(buttons: Sequence[Button]) -> list[Json]:
-    """Rows to tap. On a phone, a button would cut a whole question short, and there can be only six."""
+    """Rows to tap. On a phone, a button would cut a whole question short."""
     return [
         {
             "type": "Container",

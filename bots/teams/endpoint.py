@@ -1,7 +1,6 @@
 """POST /api/messages: verifies an activity, stores it, and only then answers."""
 
 import logging
-from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 from pydantic import ValidationError
@@ -9,23 +8,21 @@ from sqlalchemy import Connection
 
 from bots.teams import references
 from bots.teams.activities import CARD_ACTION, CHANNEL_ID, Activity, read_event
+from bots.teams.botframework import Verifier, notice_on_card
 from bots.teams.files import CONSENT, Decision, store_decision
 from core.delivery.inbox import Click, Inbox, Message
 from core.store.database import Database
 
 log = logging.getLogger(__name__)
 
-Verify = Callable[[str], Awaitable[str | None]]
-"""From an Authorization header to the service URL that it vouches for."""
-
-_PRESS_RECEIVED = {"statusCode": 200, "type": "application/vnd.microsoft.activity.message", "value": "Got it."}
+_PRESS_RECEIVED = notice_on_card("Got it.")
 
 
 class Endpoint:
-    def __init__(self, db: Database, inbox: Inbox, verify: Verify, tenants: frozenset[str]) -> None:
+    def __init__(self, db: Database, inbox: Inbox, verifier: Verifier, tenants: frozenset[str]) -> None:
         self._db = db
         self._inbox = inbox
-        self._verify = verify
+        self._verifier = verifier
         self._tenants = tenants
 
     async def receive(self, request: web.Request) -> web.Response:
@@ -44,7 +41,7 @@ class Endpoint:
         return web.json_response(_PRESS_RECEIVED) if activity.name == CARD_ACTION else web.Response()
 
     async def _admit(self, request: web.Request) -> Activity:
-        service_url = await self._verify(request.headers.get("Authorization", ""))
+        service_url = await self._verifier.vouched_service_url(request.headers.get("Authorization", ""))
         activity = Activity.model_validate_json(await request.read()) if service_url else None
         if not activity or activity.service_url != service_url:
             raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})

@@ -46,7 +46,8 @@ def remember(tx: Connection, person: Identity, contact: Contact) -> None:
     else:
         changed = _keep(tx, f"conversation {conversation.id}", conversation)
     if changed:
-        _keep(tx, f"tenant {conversation.tenant}", conversation)
+        anywhere = Conversation("", "personal", conversation.tenant, conversation.service_url)
+        _keep(tx, f"tenant {conversation.tenant}", anywhere)
     if changed and conversation.team_id:
         lock(tx, f"teams team {conversation.team_id}")
         _keep(tx, f"team {conversation.team_id}", sorted({conversation.id, *_channels(tx, conversation.team_id)}))
