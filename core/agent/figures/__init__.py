@@ -4,18 +4,19 @@ import re
 from collections.abc import Sequence
 
 from core.agent.figures.evidence import Evidence
-from core.agent.figures.reading import figures_in
 from core.missions.results import Result
 
 # A full stop after a day's number, or inside an abbreviated unit, ends no sentence: "am 3. März", "1,2 Mio. Euro".
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\s\d\.)(?<!\s\d\d\.)(?<!Mio\.)(?<!Mrd\.)(?<!vs\.)\s+(?=[^\sa-z])|(?<=。)|\n")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\s\d\.)(?<!\s\d\d\.)(?<!Mio\.)(?<!Mrd\.)(?<!Tsd\.)(?<!vs\.)\s+(?=[^\sa-z])|(?<=。)|\n"
+)
 
 
 def unsupported(text: str, results: Sequence[Result], question: str) -> list[str]:
     """The sentences that hold a figure for which there is no support."""
     evidence = Evidence(results, question)
     sentences = filter(None, (sentence.strip() for sentence in _SENTENCE_END.split(text)))
-    return [s for s in sentences if not evidence.supports(s, figures_in(evidence.without_names(s)))]
+    return [sentence for sentence in sentences if not evidence.supports(sentence)]
 
 
 def without(text: str, sentences: Sequence[str]) -> str:

@@ -3,8 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
-_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "pl", "tr", "ru")
+from core.agent.figures import wording
+
+Kind = Literal["amount", "times", "rank", "points", "share", "rise", "fall", "percent"]
+"""The last four are percentages. A plain `percent` may be any of them."""
+
 _SCALES = {
     1e3: "k|thousand|tsd|tausend|mille|mila|mil|duizend|tys|тыс|千",
     1e4: "万",
@@ -13,85 +18,123 @@ _SCALES = {
     1e9: r"b|bn|billion|mrd|mld|mds?|milliarden?|milliards?|miliard[oi]|bilh(?:ão|ões)|miljard|млрд",
     1e12: "tn|trillion",
 }
-_PERCENT = (
-    r"%|％|(?:per ?cent(?:age|o)?|prozent\w*|pour ?cent|por c[ie]+nto|procent\w*|pp|pts?|points?|punkte|puntos)\b"
-)
+_POINTS = r"(?:(?:percentage[ -])?points?|pp|pts?|(?:prozent)?punkten?|puntos?)\b"
+_PERCENT = r"%|％|(?:per ?cent(?:age|o)?|prozent\w*|pour ?cent|por c[ie]+nto|procent\w*)\b"
 _FIGURE = re.compile(
     r"(?<![A-Za-z0-9_.,])(?P<digits>\d{1,3}(?:[ \u00a0\u202f'’]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*)"
-    rf"(?:\s?(?P<scale>{'|'.join(_SCALES.values())})(?![a-zé]))?(?:[\s-]?(?P<percent>{_PERCENT}))?",
+    rf"(?:(?P<ordinal>st|nd|rd|th)\b|(?:\s?(?P<scale>{'|'.join(_SCALES.values())})(?![a-zé]))?"
+    rf"(?:[\s-]?(?:(?P<points>{_POINTS})|(?P<percent>{_PERCENT})))?)",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(
-    r"(?:~|≈|約|\b(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|above|below|than|close to|etwa|rund|knapp|"
-    r"fast|gut|ca\.|über|environ|près de|plus de|unos|casi|cerca de|más de|circa|quasi|oltre|ongeveer|ruim|bijna))\W{0,3}(?:[A-Z]{1,3}\W?)?$",
-    re.IGNORECASE,
-)
-_EXACT_ENOUGH, _HEDGED_ENOUGH = 0.005, 0.05
+_CONTEXT = 48
+_EXACT_ENOUGH, _HEDGED_ENOUGH, _BOUNDED_ENOUGH = 0.005, 0.05, 0.25
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float
+    low: float
+    high: float
+    """A true value lies between these two."""
 
 
 @dataclass(frozen=True)
 class Figure:
-    readings: tuple[tuple[float, float], ...]
-    """Each a value and how far a true value may lie from it. "1.234" has two."""
-    percent: bool
-    bare: bool
-    """Only digits, as in a year or a rank."""
+    readings: tuple[Reading, ...]
+    """There are two of "1.234"."""
+    kind: Kind
+    whole: int | None
+    """Set when it is only digits, as a year or a count is."""
+    is_bound: bool
+    """As in "over 100"."""
+    is_end: bool
+    """As in "the top 5"."""
+    is_tally: bool
+    """As in "3 of the 5"."""
+
+    @property
+    def is_percent(self) -> bool:
+        return self.kind not in ("amount", "times", "rank")
 
     def matches(self, value: float) -> bool:
-        return any(abs(abs(value) - read) <= slack * (1 + 1e-9) for read, slack in self.readings)
+        return any(reading.low <= abs(value) <= reading.high for reading in self.readings)
 
 
 def figures_in(sentence: str) -> list[Figure]:
     text = _dates().sub(" ", sentence)
-    return [figure for found in _FIGURE.finditer(text) if (figure := _figure(found, text[: found.start()]))]
-
-
-@cache
-def months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
-    return {
-        name.lower().rstrip("."): number
-        for language in _LANGUAGES
-        for width in ("wide", "abbreviated")[: 2 if language == "en" else 1]
-        for number, name in get_month_names(width, locale=language).items()  # type: ignore[arg-type]
-    }
+    found = (each for each in _FIGURE.finditer(text) if not each["ordinal"] or wording.RANKING.search(text))
+    return [figure for each in found if (figure := _figure(each)).readings]
 
 
 @cache
 def _dates() -> re.Pattern[str]:
     """Days, times and list numbers name things. Years are left in, to be checked."""
-    month = "|".join(sorted(months(), key=len, reverse=True))
+    month = "|".join(sorted(wording.months(), key=len, reverse=True))
     day = r"(?<![\d.,])\d{1,2}(?:st|nd|rd|th|er|\.|º)?"
     days = rf"{day}(?:\s?(?:to|and|bis|au|al|a|–|-)\s?{day})?"
-    return re.compile(
-        rf"^\d+[.)]\s|(?<=\d{{4}})-\d\d(?:-\d\d)?\b|{day}[./]\d{{1,2}}[./](?=\d{{4}})|\b\d{{1,2}}:\d\d(?::\d\d)?|\d+[月日]"
-        rf"|{days} (?:of |de )?(?:{month})\b|\b(?:{month})\.? {days}(?![\d%]|[.,]\d)|\b(?:week|kw|semaine|semana) \d{{1,2}}\b|\b\d{{1,2}}(?:st|nd|rd|th)\b",
-        re.IGNORECASE,
+    forms = (
+        r"^\d+[.)]\s",
+        r"(?<=\d{4})-\d\d(?:-\d\d)?\b",
+        rf"{day}[./]\d{{1,2}}[./](?=\d{{4}})",
+        r"\b\d{1,2}:\d\d(?::\d\d)?",
+        r"\d{1,2}[月日]",
+        rf"{days} (?:of |de )?(?:{month})\b",
+        rf"\b(?:{month})\.? {days}(?![\d%]|[.,]\d)",
+        r"\b(?:week|kw|semaine|semana) \d{1,2}\b",
+        r"\bon the \d{1,2}(?:st|nd|rd|th)\b",
+        r"\b\d(?:st|nd|rd|th|\.|er?) (?=quart|trimestre|hal[fb])",
+    )
+    return re.compile("|".join(forms), re.IGNORECASE)
+
+
+def _figure(found: re.Match[str]) -> Figure:
+    before, after = found.string[max(found.start() - _CONTEXT, 0) : found.start()], found.string[found.end() :]
+    unit, kind = found["scale"] or "", _kind(found, before, after)
+    scale = next((size for size, names in _SCALES.items() if re.fullmatch(names, unit, re.IGNORECASE)), 1)
+    over, under = bool(wording.OVER_BEFORE.search(before)), bool(wording.UNDER_BEFORE.search(before))
+    hedged = not (over or under) and bool(wording.ABOUT_BEFORE.search(before))
+    readings = []
+    for whole, fraction in _spellings(re.sub(r"[^\d.,]", "", found["digits"])):
+        value, last_place = float(f"{whole}.{fraction or 0}"), 10.0 ** -len(fraction)
+        rounded_to = last_place if fraction else float("1" + "0" * (len(whole) - len(whole.rstrip("0"))))
+        # Zeros at the end may be rounding, but "400" does not stand for 449.
+        loosely = min(rounded_to, value * _HEDGED_ENOUGH) if hedged else min(rounded_to / 2, value * _EXACT_ENOUGH)
+        slack = max(last_place / 2, loosely) * (1 + 1e-9)
+        reach = max(last_place, min(rounded_to, value * _BOUNDED_ENOUGH))
+        low, high = value - (reach if under else slack), value + (reach if over else slack)
+        readings.append(Reading(value * scale, low * scale, high * scale))
+    is_whole = re.fullmatch(r"\d{1,9}", found[0]) and kind == "amount" and not re.search(r"[$€£¥]\s?$", before)
+    return Figure(
+        tuple(readings),
+        kind,
+        whole=int(found[0]) if is_whole else None,
+        is_bound=over or under,
+        is_end=bool(wording.END_BEFORE.search(before) or wording.END_AFTER.match(after)),
+        is_tally=bool(wording.OUT_OF_AFTER.match(after)),
     )
 
 
-def _figure(found: re.Match[str], before: str) -> Figure | None:
-    unit = found["scale"] or ""
-    scale = next((size for size, names in _SCALES.items() if re.fullmatch(names, unit, re.IGNORECASE)), 1)
-    share = _HEDGED_ENOUGH if _HEDGE.search(before[-24:]) else _EXACT_ENOUGH
-    readings = []
-    for whole, fraction in _readings(re.sub(r"[^\d.,]", "", found["digits"])):
-        value = float(f"{whole}.{fraction or 0}")
-        last_place = 10.0 ** -len(fraction)
-        rounded_to = last_place if fraction else 10.0 ** (len(whole) - len(whole.rstrip("0")))
-        # Zeros at the end may be rounding, but "400" does not stand for 449. "Over 1.2M" may be cut rather than rounded.
-        slack = max(last_place / 2, min(rounded_to * (1 if share == _HEDGED_ENOUGH else 0.5), value * share))
-        readings.append((value * scale, slack * scale))
-    bare = found["digits"].isdigit() and not (unit or found["percent"] or re.search(r"[$€£¥]\s?$", before))
-    return Figure(tuple(readings), bool(found["percent"]), bare) if readings else None
+def _kind(found: re.Match[str], before: str, after: str) -> Kind:
+    if found["ordinal"]:
+        return "rank"
+    if found["points"]:
+        return "points"
+    if not found["percent"]:
+        return "times" if wording.TIMES_AFTER.match(after) else "amount"
+    signs: dict[Kind, object] = {
+        "rise": wording.RISE_BEFORE.search(before) or wording.RISE_AFTER.match(after),
+        "fall": wording.FALL_BEFORE.search(before) or wording.FALL_AFTER.match(after),
+        "share": wording.SHARE_AFTER.match(after),
+    }
+    kinds = [kind for kind, sign in signs.items() if sign]
+    return kinds[0] if len(kinds) == 1 else "percent"
 
 
-def _readings(digits: str) -> set[tuple[str, str]]:
+def _spellings(digits: str) -> list[tuple[str, str]]:
     """With the point and with the comma as the decimal mark, wherever the other then groups thousands properly."""
-    readings = set()
+    spellings = set()
     for decimal, group in (".,", ",."):
         grouped = rf"[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}"
         if found := re.fullmatch(rf"(\d+|{grouped})(?:[{decimal}](\d+))?", digits):
-            readings.add((found[1].replace(group, ""), found[2] or ""))
-    return readings
+            spellings.add((found[1].replace(group, ""), found[2] or ""))
+    return sorted(spellings)

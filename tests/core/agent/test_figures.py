@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.number_check import TUNING, read_cases, result_of
+from core.agent.figures import unsupported, without
+from core.data.rows import Column, Rows
+
+CASES = list(read_cases(TUNING))
+SALES = result_of(
+    ["month", "band", "sales"],
+    [
+        ["2024-01-01", "Blink 182", "400"],
+        ["2024-01-01", "Queen", "1000"],
+        ["2024-02-01", "Blink 182", "530"],
+        ["2024-02-01", "Queen", "910"],
+    ],
+    "SELECT 777 FROM sales WHERE price > 25",
+)
+
+
+def test_right_sentences_pass():
+    assert [case.right for case in CASES if not case.passes(case.right)] == []
+
+
+def test_planted_figures_are_caught_unless_they_are_another_measure_of_the_same_row():
+    assert [case.wrong for case in CASES if case.passes(case.wrong)] == ["More than 1,800 customers ordered."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "passes"),
+    [
+        ("Blink 182 sold 530 in February.", True),
+        ("Blink 182 sold 910 in February.", False),
+        ("Blink 182 grew 32.5%.", True),
+        ("Queen fell 9% in February.", True),
+        ("Sales rose 2.9% in February.", True),
+        ("That is 160 short of the target of 3,000.", True),
+        ("Only prices above 25 count.", True),
+        ("Sales were 777.", False),
+        ("On 3 February 2024 at 10:30 nothing happened.", True),
+        ("In 2019 nothing happened.", False),
+    ],
+)
+def test_names_dates_the_question_and_the_query(sentence, passes):
+    assert unsupported(sentence, [SALES], "Did we reach 3000?") == ([] if passes else [sentence])
+
+
+def test_rows_that_were_cut_off_have_no_total():
+    cut = replace(SALES, rows=replace(SALES.rows, row_count=90))
+    assert not unsupported("Sales total 2,840.", [SALES], "")
+    assert unsupported("There are 90 rows. Sales total 2,840.", [cut], "") == ["Sales total 2,840."]
+
+
+def test_only_the_unsupported_sentence_is_left_out():
+    text = "Queen sold 1,910. It has 55 fans.\n- Nobody sold 12,345."
+    assert without(text, unsupported(text, [SALES], "")) == "Queen sold 1,910."
+
+
+WORDS = "0 1 2 3 2024 1,5 1.000 0.0 2nd % K points times top over of up rest rank Q1 May year a b . - ٣ ² 万"
+CELLS = {
+    "integer": st.sampled_from([0, 1, -1, 2, 2024, 10**30]),
+    "float": st.sampled_from([0.0, 0.5, -0.5, 1e308, 5e-324]),
+    "text": st.sampled_from(["", "a", "b", "(", "2024", "2024-99-99", "may", "3"]),
+    "date": st.sampled_from(["2024-05-01", "2024-06-01", "0001-01-01"]),
+    "boolean": st.booleans(),
+}
+
+
+@st.composite
+def results(draw):
+    kinds = draw(st.lists(st.sampled_from(list(CELLS)), min_size=1, max_size=4))
+    columns = tuple(Column(draw(st.sampled_from(["year", "rate", "a"])), "", kind) for kind in kinds)
+    rows = tuple(draw(st.lists(st.tuples(*(CELLS[kind] | st.none() for kind in kinds)), max_size=5)))
+    return replace(SALES, rows=Rows(columns, rows, len(rows) + draw(st.integers(0, 1))))
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(
+    st.lists(st.sampled_from([*WORDS.split(), "9" * 400, "1" + "0" * 5000]), max_size=10),
+    st.lists(results(), max_size=2),
+)
+def test_any_text_and_any_result_give_sentences_of_that_text(words, some):
+    text = " ".join(words)
+    assert all(sentence in text for sentence in unsupported(text, some, ""))
