@@ -8,10 +8,17 @@ from benchmarks.chart_question import script
 from benchmarks.stage import Stage, report, time_chart
 from tests.fakes.chat import until
 from tests.fakes.model import FakeModel
+from tests.fakes.slack import FakeSlack
+from tests.fakes.teams import FakeTeams
 
 
 async def measure(stage: Stage) -> None:
-    async with FakeModel().running() as model, stage.serving(model) as (slack, people):
+    for platform in (FakeSlack, FakeTeams):
+        await _measure_on(stage, platform)
+
+
+async def _measure_on(stage: Stage, platform: type) -> None:
+    async with FakeModel().running() as model, stage.serving(model, platform) as (slack, people):
         model.otherwise = script
         await time_chart(slack, people[0], "chart monthly revenue, leaving out customer 0")
 
@@ -20,9 +27,9 @@ async def measure(stage: Stage) -> None:
             await slack.say(people[number], f"chart monthly revenue, leaving out customer {wave * 1000 + number}")
             return time.perf_counter() - started
 
-        for wave, what in enumerate(("on an idle server", "while the first 200 are being answered"), 1):
+        for wave, what in enumerate(("on an idle server", "while it answers those"), 1):
             seconds = await asyncio.gather(*(acknowledged(number, wave) for number in range(len(people))))
-            report(f"Acknowledging {len(people)} events at once, {what}", seconds)
+            report(f"{slack.name}: acknowledging {len(people)} events at once, {what}", seconds)
             print(f"  99th percentile: {statistics.quantiles(seconds, n=100)[98] * 1000:.0f} ms")
             await asyncio.sleep(1)
         for person in people:

@@ -78,9 +78,11 @@ class Stage:
         return slack.add_person(BYSTANDER)
 
     @contextlib.asynccontextmanager
-    async def serving(self, model: FakeModel | None = None) -> AsyncIterator[tuple[FakeSlack, list[str]]]:
-        """Yields Slack, with its rate limits off, and the ids of the linked people."""
-        async with FakeSlack(rate_limits=False).running() as slack:
+    async def serving(
+        self, model: FakeModel | None = None, platform: type = FakeSlack
+    ) -> AsyncIterator[tuple[FakeSlack, list[str]]]:
+        """Yields the chat platform, with its rate limits off, and the ids of the linked people."""
+        async with platform(rate_limits=False).running() as slack:
             people = [slack.add_person(name) for name in (*PEOPLE, BYSTANDER)]
             with self.database() as db, db.begin() as tx:
                 for name, person in zip((*PEOPLE, BYSTANDER), people, strict=True):
@@ -88,9 +90,9 @@ class Stage:
                         tx, Identity(*slack.identity(person)), account_named(tx, f"{name}@example.com"), system_clock()
                     )
             environment = self.environment | slack.environment | (model.environment if model else {})
-            server = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.DEVNULL)
+            server = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.PIPE)
             try:
-                await slack.connected()
+                await slack.connected((await server.stdout.readline()).decode().split()[-1].rstrip("."))
                 yield slack, people[:-1]
             finally:
                 server.terminate()

@@ -125,7 +125,7 @@ class Planning:
             (before.outline, before.prompt) if before and not wish.what else await self._content(call, wish)
         )
         after = Schedule(
-            id=before.id if before else new_id("s"),
+            id=before.id if before else new_id("sch"),
             owner_id=view.account.id,
             timing=before.timing if before and not wish.when else _timing(call, wish.when, before),
             destination=before.destination

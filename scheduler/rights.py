@@ -7,7 +7,7 @@ from core.errors import Refusal
 from core.workspace.view import View
 from scheduler.schedule import Schedule, find_schedule
 
-ID = r"(?P<schedule>s_[0-9a-f]+)"
+ID = r"(?P<schedule>sch_[0-9a-f]+)"
 
 
 class OfSchedule(Arguments):

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import shutil
 
 import pytest
@@ -14,6 +15,13 @@ from tests.fakes.teams import FakeTeams
 from tests.world import World, apply_text
 
 PLATFORMS = {"slack": FakeSlack, "teams": FakeTeams}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def seldom_collected():
+    """With litellm loaded, each full collection takes a good part of a second."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture(scope="session")
@@ -55,8 +63,14 @@ def platform(request):
 
 
 @pytest.fixture
-async def world(platform, company, shared_workers, model):
-    async with PLATFORMS[platform]().running() as chat:
+def rate_limits():
+    """A module whose people type faster than any could overrides this."""
+    return True
+
+
+@pytest.fixture
+async def world(platform, rate_limits, company, shared_workers, model):
+    async with PLATFORMS[platform](rate_limits).running() as chat:
         world = World(company, shared_workers, chat, model)
         await world.start()
         yield world

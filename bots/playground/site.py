@@ -20,10 +20,10 @@ from core.errors import Refusal
 
 STARTERS = (
     "Revenue by month in the last 24 months",
-    "Weekly business review",
     "Top 5 countries by revenue last year",
     "Refund rate by month in the last 12 months",
     "Revenue by category last year as a pie chart",
+    "Weekly business review",
 )
 
 _PAGE = Path(__file__).with_name("page")

@@ -1,6 +1,7 @@
 """POST /api/messages: verifies an activity, stores it, and only then answers."""
 
 import logging
+from functools import partial
 
 from aiohttp import web
 from pydantic import ValidationError
@@ -54,11 +55,11 @@ class Endpoint:
 
     async def _store(self, activity: Activity, event: Message | Click | Decision | None) -> None:
         """The way back is stored first, as the event may be answered at once."""
-        await self._db.write_first(references.remember, activity.sender, activity.contact)
-        if isinstance(event, Decision):
-            await self._db.write_first(store_decision, event)
-        elif event:
-            await self._inbox.receive(event)
+        remember = partial(references.remember, person=activity.sender, contact=activity.contact)
+        if isinstance(event, Message | Click):
+            return await self._inbox.receive(event, remember)
+        await self._db.write_first(remember)
+        return await self._db.write_first(store_decision, event) if event else None
 
 
 def _forget(tx: Connection, activity: Activity) -> None:

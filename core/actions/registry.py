@@ -9,6 +9,9 @@ from core.actions.plan import Effect
 from core.errors import Refusal
 from core.workspace.view import View
 
+ANALYSES = "Analyses"
+"""The topic whose commands are only questions."""
+
 
 class Registry:
     def __init__(self) -> None:

@@ -54,6 +54,7 @@ class Catalog:
     def __init__(self, tables: Mapping[str, Table], policy: Policy) -> None:
         self.all_tables = tables
         """Hidden ones too, by id, since a row filter may consult them. Never show these to the reader."""
+        self._left_out: dict[str, str] = {}
         seen = sorted((tables[id_] for id_ in policy if id_ in tables), key=lambda t: (t.name.lower(), t.source))
         alike: dict[str, list[Table]] = {}
         for table in seen:
@@ -72,6 +73,8 @@ class Catalog:
 
     def find(self, name: str) -> VisibleTable:
         """The table called `table` or `source.table`, in any letter case. A hidden one reads as missing."""
+        if name.lower() in self._left_out and name.lower() not in self._by_name:
+            raise Refusal(f"{self._left_out[name.lower()]} is private. Publish it before building on it.")
         return _only(name, self._by_name.get(name.lower(), []))
 
     def resolve(self, path: Sequence[str]) -> VisibleTable:
@@ -95,7 +98,9 @@ class Catalog:
 
     def without_private(self) -> "Catalog":
         """What shared definitions may be built on."""
-        return Catalog(self.all_tables, {id_: v.rules for id_, v in self.visible.items() if not v.table.is_private})
+        shared = Catalog(self.all_tables, {id_: v.rules for id_, v in self.visible.items() if not v.table.is_private})
+        shared._left_out = {name: v.name for name, found in self._by_name.items() for v in found if v.table.is_private}
+        return shared
 
     def narrowed_to(self, sql: str) -> "Catalog":
         """Only the tables whose names occur in this text. It resolves the SQL alike, and is cheap to send."""

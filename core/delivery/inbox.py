@@ -11,6 +11,7 @@ from core.linking.links import Identity, linked_accounts
 from core.rendering.reply import Button
 from core.store.columns import dumps, new_id
 from core.store.database import Database
+from core.store.dispatcher import Commit
 from core.store.jobs import NewJob, enqueue_all
 
 MESSAGES = "message"
@@ -40,6 +41,8 @@ class Message:
     """True if Sayso wrote it, to carry a mission on."""
     unseen: bool = False
     """True if the question is not on show where the answer will go, as with a slash command or a button."""
+    pressed: bool = False
+    """True if these are a button's words, which a model may have written."""
 
 
 @dataclass(frozen=True)
@@ -50,30 +53,41 @@ class Click:
     button_id: str
 
 
+_Batch = list[tuple[Message | Click, Commit | None]]
+
+
 class Inbox:
     """Events that arrive while one batch is being stored share the next commit, so a burst is acknowledged quickly."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._turnstile = asyncio.Lock()
-        self._next: tuple[list[Message | Click], asyncio.Task[None]] | None = None
+        self._next: tuple[_Batch, asyncio.Task[None]] | None = None
 
-    async def receive(self, event: Message | Click) -> None:
+    async def receive(self, event: Message | Click, first: Commit | None = None) -> None:
+        """`first` is stored with it, such as the way back to its sender."""
         if self._next is None:
-            batch: list[Message | Click] = []
+            batch: _Batch = []
             self._next = batch, asyncio.create_task(self._store(batch))
         batch, storing = self._next
-        batch.append(event)
+        batch.append((event, first))
         await asyncio.shield(storing)
 
     async def report_deactivated(self, people: Collection[Identity]) -> None:
         if linked := await self._db.read(linked_accounts, people):
             await self._db.write_first(enqueue_all, [NewJob(DEACTIVATIONS, new_id("left"), dumps(p)) for p in linked])
 
-    async def _store(self, batch: list[Message | Click]) -> None:
+    async def _store(self, batch: _Batch) -> None:
         async with self._turnstile:
             self._next = None
-            await self._db.write_first(enqueue_all, [_job(event) for event in batch])
+            await self._db.write_first(_store_batch, batch)
+
+
+def _store_batch(tx: Connection, batch: _Batch) -> None:
+    for _, first in batch:
+        if first:
+            first(tx)
+    enqueue_all(tx, [_job(event) for event, _ in batch])
 
 
 def store_event(tx: Connection, event: Message | Click) -> None:

@@ -5,6 +5,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -137,23 +138,25 @@ def lock(tx: Connection, name: str) -> None:
 
 def insert_new(tx: Connection, table: Table, **values: Any) -> bool:
     """Insert a row unless one with the same key exists, and say which it was."""
-    return (
-        tx.execute(_insert(tx, table).on_conflict_do_nothing().returning(*table.primary_key), values).first()
-        is not None
-    )
+    return tx.execute(_insert(tx.dialect.name, table).returning(*table.primary_key), values).first() is not None
 
 
 def insert_missing(tx: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)
+    tx.execute(_insert(tx.dialect.name, table), rows)
 
 
 def upsert(tx: Connection, table: Table, **values: Any) -> None:
-    key = [table.c.id] if "id" in values else table.primary_key
-    tx.execute(_insert(tx, table).values(values).on_conflict_do_update(index_elements=key, set_=values))
+    tx.execute(_insert(tx.dialect.name, table, tuple(values)), values)
 
 
-def _insert(tx: Connection, table: Table) -> Any:
-    return import_module(f"sqlalchemy.dialects.{tx.dialect.name}").insert(table)
+@cache
+def _insert(dialect: str, table: Table, overwriting: tuple[str, ...] = ()) -> Any:
+    """Building a statement takes longer than running it, so each is built once."""
+    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    if not overwriting:
+        return insert.on_conflict_do_nothing()
+    key = [table.c.id] if "id" in overwriting else table.primary_key
+    return insert.on_conflict_do_update(index_elements=key, set_={name: insert.excluded[name] for name in overwriting})
 
 
 def _connect(address: str) -> Engine:

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from core.store.database import upsert
 from core.store.schema import notes
+
+_NOTE = select(notes.c.value).where(notes.c.key == bindparam("key"))
 
 
 def put_note(tx: Connection, key: str, value: bytes, expires_at: datetime | None = None) -> None:
@@ -13,7 +15,7 @@ def put_note(tx: Connection, key: str, value: bytes, expires_at: datetime | None
 
 
 def get_note(tx: Connection, key: str) -> bytes | None:
-    value: bytes | None = tx.scalar(select(notes.c.value).where(notes.c.key == key))
+    value: bytes | None = tx.scalar(_NOTE, {"key": key})
     return value
 
 

@@ -57,6 +57,13 @@ async def test_an_inflated_sum_goes_back_to_the_model_and_is_flagged_if_it_insis
     assert "Careful: A join repeats rows of orders" in reply.text
 
 
+async def test_the_model_cannot_offer_a_command_as_a_suggestion(world):
+    choices = ["approve ap_1234", "autonomy change go ahead", "Why did revenue fall last week"]
+    world.model.will(call("ask_person", question="Which?", choices=choices))
+
+    assert list((await world.ask(world.linked("builder"), "surprise me")).buttons) == choices[2:]
+
+
 async def test_a_plan_shows_while_it_works_and_under_steps(world):
     await world.start(pace=AT_ONCE)
     viewer = world.linked("viewer")

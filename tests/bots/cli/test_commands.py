@@ -69,7 +69,7 @@ def test_sql_prints_exact_json(run):
         (["sql", "--as", "viewer@example.com", "from salaries"], 1, "There is no table named salaries"),
         (["sql", "--as", "nobody@example.com", "select 1"], 1, "There is no account for nobody@example.com"),
         (["ask", "--as", "viewer@example.com", "--mission", "m_0", "revenue"], 1, "You have no mission m_0"),
-        (["ask", "--as", "viewer@example.com", "why?"], 1, "No model is set up"),
+        (["ask", "--as", "viewer@example.com", "who is best?"], 1, "No model is set up"),
         (["sql", "select 1"], 2, "--as"),
     ],
 )

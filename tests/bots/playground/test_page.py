@@ -102,13 +102,17 @@ async def test_each_offered_question_gives_a_chart_with_no_model_and_survives_a_
         await expect(page.locator(".starters button")).to_have_text(list(STARTERS))
         await button(page, STARTERS[0]).click()
         await expect(answers(page)).to_have_count(1)
-        for question in STARTERS[1:]:
+        *plain, review = STARTERS
+        for question in plain[1:]:
             await ask(page, question)
-        await expect(answers(page).filter(has_text="Verified metric")).to_have_count(len(STARTERS))
+        await expect(answers(page).filter(has_text="Verified metric")).to_have_count(len(plain))
+        await page.get_by_role("textbox").fill(review)
+        await page.keyboard.press("Enter")
+        await expect(page.locator(".chart")).to_have_count(len(plain) + 4)
         await page.reload()
 
         await expect(page.locator(".post:not(.from-sayso) .text")).to_have_text(list(STARTERS))
-        await expect(page.locator(".chart")).to_have_count(len(STARTERS))
+        await expect(page.locator(".chart")).to_have_count(len(plain) + 4)
         await expect(page.locator(".post").last.locator(".parts > *").last).to_be_in_viewport(ratio=1)
         chart = page.get_by_role("img", name="Revenue by month")
         assert await chart.evaluate("async image => (await image.decode(), image.naturalWidth)") > 0
