@@ -8,10 +8,11 @@ from functools import partial
 
 from core.actions.action import Feature
 from core.actions.approvals import Approvals
-from core.actions.registry import Registry
+from core.actions.registry import ANALYSES, Registry
 from core.actions.runner import Runner
 from core.agent.agent import Agent
-from core.agent.model import Model
+from core.agent.choice import Chooser
+from core.agent.models import Models
 from core.clock import Clock, system_clock
 from core.conversation.chat import Chat
 from core.conversation.conversation import Conversation
@@ -38,7 +39,13 @@ from core.features.changes.feature import Changes
 from core.features.choosing import Choosing
 from core.features.deciding import Deciding
 from core.features.guidance import Guidance
+from core.features.learning.reviewing import Reviewing
+from core.features.learning.verifying import Verifying
+from core.features.memory.feature import Memory
 from core.features.missions import Missions
+from core.features.models.own import OwnModel, drop_keys
+from core.features.models.profiles import Profiling
+from core.features.models.usage import Usage
 from core.features.origins import Origins
 from core.features.proposals.planner import Planner
 from core.features.proposals.proposing import Proposing
@@ -81,7 +88,8 @@ class Sayso:
         self.clock = clock
         self.views = Views(clock)
         self.inbox = Inbox(db)
-        self.model = Model.from_settings(settings)
+        self.chooser = Chooser(settings)
+        self.models = Models(db, self.views, self.chooser, clock)
 
         engine = Engine(workers, settings.tables_dir, settings.key_for("masks"))
         reader = Reader(engine)
@@ -93,27 +101,32 @@ class Sayso:
         self._platforms: dict[str, Platform] = {}
         self._audiences = Audiences(db, self.views, self._platforms)
         self.approvals = Approvals(self.views, self.registry, self.departures, settings, clock)
-        self.departures.register(cancel_codes, stop_turns, partial(cancel_approvals, self.approvals))
+        self.departures.register(cancel_codes, drop_keys, stop_turns, partial(cancel_approvals, self.approvals))
         editor = Editor(engine, self.registry.names)
         self.direct_changes = DirectChanges(db, editor, self.departures, clock)
-        self.administration = Administration(db, editor, self.registry, self.model.name if self.model else None, clock)
+        self.administration = Administration(db, editor, self.registry, self.chooser.default_name, clock)
         self.runner = Runner(db, self.views, self.registry, self.approvals, clock)
         presenter = Presenter(workers)
-        self.composer = Composer(self.runner, self.model, presenter.present, footer)
-        agent = Agent(db, self.model, self.registry, self.runner, reader) if self.model else None
+        self.composer = Composer(self.runner, self.models, presenter.present, footer)
+        agent = Agent(db, self.models, self.registry, self.runner, reader)
         self.conversation = Conversation(db, self.registry, self.runner, reader, presenter, self._audiences, agent)
 
         showing = Showing(db, self.composer, workers)
         destinations = Destinations(db, self.views, self._audiences, settings)
         features: dict[str, list[Feature]] = {
             "Data": [Browsing(reader), Queries(db, reader, clock), Results(db, workers), Origins(db), Choosing(db)],
-            "Analyses": [Analyses(db, reader, clock)],
+            ANALYSES: [Analyses(db, reader, clock)],
             "Schedules": [Managing(db, clock), Planning(db, self.composer, destinations, reader, settings)],
             "Changes": [Changes(db, reader, settings), Deciding(db, self.approvals, clock)],
             "Saving": [Keeping(db, self.registry), Running(db)],
-            "Definitions": [Proposing(db, Planner(db, self.views, engine))],
+            "Definitions": [Proposing(db, Planner(db, self.views, engine)), Verifying(db), Reviewing(db)],
             "Missions": [Missions(db, clock), Sharing(db, self._audiences, clock)],
-            "Account": [OwnAccount(db, clock), Guidance(db, self.registry, has_model=self.model is not None)],
+            "Account": [
+                OwnAccount(db, clock),
+                Memory(db),
+                Guidance(db, self.registry, self.models.serve),
+            ],
+            "Models": [OwnModel(db, self.chooser), Profiling(db), Usage(db)],
             "Administration": [self.administration],
             "Briefs": [Curating(db, self.composer, showing, clock), showing, Templates(settings.home, self.composer)],
         }
@@ -141,7 +154,7 @@ class Sayso:
             Dispatcher(self.db, RECEIPTS, self._runs.on_receipt, at_once=2).run(),
             Dispatcher(self.db, PARCELS, Outside(self.db, self.views, self.settings).deliver, at_once=4).run(),
             self.timetable.run(self.upkeep.once),
-            *([self.model.load()] if self.model else []),
+            self.models.warm_up(),
         ]
 
 
@@ -204,7 +217,7 @@ async def playing(sayso: Sayso, pace: Pace = Pace(first=0.4, then=0.2)) -> Async
     from bots.playground.adapter import open_playground
     from bots.playground.roster import PLAYGROUND
 
-    model_name = sayso.model.name if sayso.model else None
+    model_name = await sayso.db.read(sayso.chooser.default_name)
     playground = open_playground(sayso.db, sayso.inbox, sayso.clock, sayso.settings.sayso_port, model_name)
     async with playground as (platform, address), running(*sayso.loops({PLAYGROUND: platform}, pace)):
         yield address

@@ -79,13 +79,15 @@ def call_as(sayso: "Sayso", email: str) -> "Call":
         return Call(sayso.views.of(tx, account_named(tx, email).id), Origin("cli", operator=operator()))
 
 
-async def take_turn(sayso: "Sayso", email: str, text: str, mission_id: str | None = None) -> "Answer":
+async def take_turn(
+    sayso: "Sayso", email: str, text: str, mission_id: str | None = None, *, typed: bool = True
+) -> "Answer":
     from dataclasses import replace
 
     from core.missions.missions import own_mission, start_mission
     from core.missions.turns import end_turn, start_turn
 
-    call = call_as(sayso, email)
+    call = replace(call_as(sayso, email), own_words=text if typed else "")
     account_id, now = call.view.account.id, sayso.clock()
     with sayso.db.begin() as tx:
         mission_id = own_mission(tx, account_id, mission_id).id if mission_id else start_mission(tx, account_id, now)

@@ -37,7 +37,8 @@ def approve(approval_id: Id, email: As, as_json: Json = False) -> None:
             here = not given.origin.place and given.email == email.lower()
             text = await sayso.db.read(resumption, given)
             if here and text:
-                return finish(await take_turn(sayso, email, text, given.mission_id), sayso.settings.saved_dir, as_json)
+                answer = await take_turn(sayso, email, text, given.mission_id, typed=False)
+                return finish(answer, sayso.settings.saved_dir, as_json)
             return output.print_outcome(outcome, as_json=as_json)
 
         asyncio.run(run())

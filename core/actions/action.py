@@ -10,6 +10,7 @@ from core.access.policy import Footprint
 from core.actions.origin import Origin
 from core.actions.plan import Effect, Plan, Waiting
 from core.linking.account import Role
+from core.missions.memory import Preferences
 from core.missions.results import Result
 from core.rendering.reply import Reply
 from core.workspace.view import View
@@ -65,6 +66,13 @@ class Call:
     show_plan: Callable[[Reply], None] = lambda _plan: None
     chosen: frozenset[str] = frozenset()
     """The ids of the tables that the person has chosen."""
+    own_words: str = ""
+    """The message being answered, if the person typed it themselves. Only this can state a preference."""
+    preferences: Preferences = field(default_factory=Preferences)
+    remark: Callable[[str], None] = lambda _line: None
+    """Adds a line to the turn's reply, however the turn ends."""
+    withheld: frozenset[str] = frozenset()
+    """The ids of verified answers that the model must not see, as it is being tested on them."""
 
 
 @dataclass(frozen=True)

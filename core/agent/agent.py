@@ -9,10 +9,12 @@ from core.actions.action import Call, Outcome
 from core.actions.plan import Waiting
 from core.actions.registry import Registry
 from core.actions.runner import Runner
+from core.agent.advice import advice_for
 from core.agent.checking import Checker, repair_request
 from core.agent.figures import without
 from core.agent.history import recallable, tool_result
-from core.agent.model import Completion, Model, ToolCall
+from core.agent.model import Completion, ToolCall
+from core.agent.models import Models
 from core.agent.prompt import build_prompt, question
 from core.agent.toolbox import MORE_TOOLS, Toolbox
 from core.agent.tools import Step, describe, read_call
@@ -43,19 +45,23 @@ class _Done:
 
 
 class Agent:
-    def __init__(self, db: Database, model: Model, registry: Registry, runner: Runner, reader: Reader) -> None:
+    def __init__(self, db: Database, models: Models, registry: Registry, runner: Runner, reader: Reader) -> None:
         self._db = db
-        self._model = model
+        self._models = models
         self._registry = registry
         self._runner = runner
         self._reader = reader
 
+    async def has_model(self, call: Call) -> bool:
+        return await self._models.serve(call)
+
     async def answer(self, call: Call, work: Work, setting: Setting) -> Conclusion:
+        call = await self._models.focused(call)
         view, limits = call.view, call.view.options.agent
         history = recallable(view, setting.earlier)
         chosen = [visible.name for table_id, visible in view.catalog.visible.items() if table_id in call.chosen]
-        about = " ".join([*chosen, setting.hearsay, *(turn.text for turn in (*history[-2:], work.turn))])
-        prompt = await build_prompt(self._reader, view, about, setting.audience)
+        about = " ".join([setting.hearsay, *(turn.text for turn in (*history[-2:], work.turn))])
+        prompt = await build_prompt(self._reader, view, about, call.chosen, setting.audience)
         before = [prompt.message, *(message for turn in history for message in turn.transcript)]
         toolbox = Toolbox(self._registry.open_to(view), call, work.turn.text)
         checker = Checker(
@@ -71,13 +77,14 @@ class Agent:
             work.turn = replace(
                 work.turn, transcript=(question(view, work.turn.text, setting.hearsay, chosen),), footprint=frozenset()
             )
-        work.saw(prompt.footprint, setting.footprint, *(turn.footprint for turn in history))
+        advice = await self._db.read(advice_for, call, work.turn.text, setting.audience)
+        work.saw(prompt.footprint, advice.footprint, setting.footprint, *(turn.footprint for turn in history))
 
         while work.turn.model_calls < limits.max_steps:
             call.report("Analysing")
             work.turn = replace(work.turn, model_calls=work.turn.model_calls + 1)
-            messages = [*before, *work.turn.transcript]
-            completion = await self._model.complete(messages, toolbox.schemas(messages), limits)
+            messages = [*before, *advice.added_to(work.turn.transcript)]
+            completion = await self._models.complete(call, messages, toolbox.schemas(messages), limits)
             act = (
                 self._act(call, work, completion, toolbox, checker)
                 if completion.calls
@@ -87,7 +94,7 @@ class Agent:
                 return conclusion
             await self._db.write(save_turn, work.turn)
             if work.cards:
-                call = await self._runner.afresh(call)
+                call = await self._models.focused(await self._runner.afresh(call))
         raise Refusal(f"I did not reach an answer in {limits.max_steps} steps. Try a narrower question.")
 
     async def _act(

@@ -21,6 +21,7 @@ class Work:
     cards: list[Reply] = field(default_factory=list)
     """Of what waits for approval, or went ahead by itself. The person sees each, whatever the model says."""
 
+    remarks: list[str] = field(default_factory=list)
     repaired: bool = False
     """Whether the model has had its one chance to mend unsupported figures."""
 

@@ -14,6 +14,7 @@ from core.conversation.conversation import Answer, Conversation
 from core.conversation.progress import Pace, Progress
 from core.delivery.buttons import find_button
 from core.delivery.inbox import HOME, STOP, Click, Message, store_event
+from core.delivery.key_form import KEY_ENTERED
 from core.delivery.outbox import Outgoing, post
 from core.delivery.platform import Platform
 from core.errors import Refusal
@@ -29,7 +30,7 @@ from core.store.jobs import Job
 from core.workspace.view import View, Views
 
 _MOST_ATTEMPTS = 4
-_BUILT_IN = {STOP.id: "stop", HOME: "home", linking.ACCEPT_OFFER: "whoami"}
+_BUILT_IN = {STOP.id: "stop", HOME: "home", KEY_ENTERED: "keep_key", linking.ACCEPT_OFFER: "whoami"}
 """Buttons that mean the same for everyone, and the actions they run."""
 _INTERRUPTED = Reply(
     text="I was interrupted several times while working on this, and gave up. Ask again.", exposure="anyone"
@@ -64,6 +65,7 @@ class Chat:
         async with Progress(self._db, platform, message.place, turn, self._pace) as progress:
             call = Call(view, _origin(message), turn.mission_id, turn.id, message.result_id)
             call = replace(call, report=progress.report, show_plan=progress.show_plan)
+            call = call if message.by_sayso or message.pressed else replace(call, own_words=message.text)
             if resumed and job.attempts > _MOST_ATTEMPTS:
                 answer = Answer(replace(turn, status="failed", transcript=()), _INTERRUPTED)
             else:
@@ -136,7 +138,9 @@ def _origin(event: Message | Click) -> Origin:
 def _said_by(button: Button, click: Click, call: Call) -> Message:
     result_id = str(button.arguments.get("result", "")) or None
     text = button.says or ""
-    return Message(f"{click.key} says", click.sender, click.place, text, call.mission_id, result_id, unseen=True)
+    return Message(
+        f"{click.key} says", click.sender, click.place, text, call.mission_id, result_id, unseen=True, pressed=True
+    )
 
 
 def _outgoing(event: Message | Click, reply: Reply, call: Call | None = None) -> Outgoing:

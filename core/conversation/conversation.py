@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 from core.actions.action import Call, Outcome, Prompt, Request
 from core.actions.gate import check_way_in
 from core.actions.plan import Waiting
-from core.actions.registry import Registry
+from core.actions.registry import ANALYSES, Registry
 from core.actions.runner import WENT_WRONG, Runner
 from core.agent.agent import Agent
 from core.agent.history import retell, said
+from core.agent.model import ModelFailure
 from core.agent.work import Conclusion, Setting, Work
 from core.conversation.background import Background
-from core.conversation.plain_questions import read_plainly, why_unread
+from core.conversation.default_period import with_default_period
+from core.conversation.plain_questions import is_new_question, read_plainly, why_unread
 from core.conversation.presenter import Presenter, cautions, footer
 from core.conversation.stopping import Stopped, unless_stopped
 from core.delivery.audiences import Audiences
@@ -23,11 +25,14 @@ from core.errors import NotUnderstood, Refusal
 from core.features.briefs.instructions import read_instruction
 from core.features.choosing import chosen_tables
 from core.features.guidance import samples
+from core.features.memory.hearing import hear
 from core.features.results import FILE_FORMAT
+from core.missions.memory import preferences_of
 from core.missions.results import Result
 from core.missions.turns import Status, Turn
 from core.rendering.reply import Button, Reply
 from core.store.database import Database
+from core.store.sealing import WITHHELD
 from core.workspace.reader import Reader
 
 log = logging.getLogger(__name__)
@@ -35,6 +40,10 @@ log = logging.getLogger(__name__)
 MOST_CHARACTERS = 40_000
 
 _NO_MODEL = "No model is set up, so I can answer only commands and plain metric questions, such as these."
+_HELD_A_KEY = (
+    "That looked like it held an API key, so I did not store it or send it to a model. Revoke the key with its "
+    "provider, and delete your message. To use a key of your own, say “model key”."
+)
 _AS_FILE = re.compile(rf"[ ,](?:as|in|to) {FILE_FORMAT}\W?$", re.IGNORECASE)
 
 
@@ -58,7 +67,7 @@ class Conversation:
         reader: Reader,
         presenter: Presenter,
         audiences: Audiences,
-        agent: Agent | None,
+        agent: Agent,
     ) -> None:
         self._db = db
         self._registry = registry
@@ -71,10 +80,14 @@ class Conversation:
     async def take_turn(self, call: Call, turn: Turn, quoted: str = "") -> Answer:
         """Always ends in an answer or a plain failure."""
         work = Work(turn)
+        call = replace(call, remark=work.remarks.append)
         try:
             return await unless_stopped(self._db, turn.id, self._answer(call, work, quoted))
         except Stopped:
             reply = Reply(text="Stopped.", exposure="anyone")
+        except ModelFailure as failure:
+            retry = Button(label="Retry", says=turn.text, arguments={"result": call.result_id or ""})
+            reply = Reply(text=str(failure), buttons=(retry,) if failure.is_outage and not quoted else ())
         except Refusal as refusal:
             reply = Reply(text=str(refusal))
         except Exception:
@@ -84,7 +97,7 @@ class Conversation:
 
     async def investigate(self, call: Call, turn: Turn) -> Answer:
         """A turn that nobody typed, so its text is only ever a question for the model, never a command."""
-        if not self._agent:
+        if not await self._agent.has_model(call):
             raise Refusal("Investigating afresh needs a model, and none is set up.")
         work = Work(turn)
         return await self._from_agent(
@@ -94,12 +107,14 @@ class Conversation:
     async def run(self, call: Call, request: Request) -> Reply:
         """One action outside any turn, as for a button."""
         try:
-            return await self._show(call, await self._runner.run(call, request))
+            return await self._show(await self._with_preferences(call), await self._runner.run(call, request))
         except Refusal as refusal:
             return Reply(text=str(refusal))
 
     async def _answer(self, call: Call, work: Work, quoted: str) -> Answer:
         text = work.turn.text.strip()
+        if text == WITHHELD:
+            raise Refusal(_HELD_A_KEY)
         if len(text) > MOST_CHARACTERS:
             raise Refusal(f"That message is longer than {MOST_CHARACTERS:,} characters, which is the most I read.")
         check_way_in(call.view.account, call.view.options.policy, call.origin)
@@ -109,6 +124,14 @@ class Conversation:
         )
         no_model = _NO_MODEL
         command = None if quoted else await self._read_command(call, text)
+        if not command and call.own_words and (heard := hear(text, call.view.calendar)).wishes:
+            noted = await self._runner.run(call, Request("note_preferences", {}))
+            if not heard.rest and not quoted:
+                return _ended(work, await self._show(call, noted), "answered")
+            text = heard.rest or ABOUT_QUOTED
+            call, work.turn = replace(call, own_words=text), replace(work.turn, text=text)
+            command = None if quoted else await self._read_command(call, text)
+        call = await self._with_preferences(call)
         if command and (obeyed := await self._obey(call, command)):
             if not isinstance(obeyed, Prompt):
                 return await self._without_model(call, work, command, obeyed)
@@ -119,9 +142,11 @@ class Conversation:
         if quoted:  # someone else's message is read as a question, never as a command, and only if nothing was added
             plain = quoted if text == ABOUT_QUOTED else ""
         if plain and (request := await read_plainly(self._reader, call.view, plain, background)):
+            if (period := call.preferences.period) and await is_new_question(self._reader, call.view, plain, request):
+                request = with_default_period(call, request, period)
             outcome = await self._runner.run(call, request)
             return await self._without_model(call, work, request, outcome, as_file["format"] if as_file else None)
-        if not self._agent:
+        if not await self._agent.has_model(call):
             why = await why_unread(self._reader, call.view, plain, background) or no_model
             return _ended(work, Reply(text=why, suggestions=samples(call.view, has_model=False)), "failed")
         call = replace(call, chosen=await self._db.read(chosen_tables, call.view, work.turn.mission_id, text))
@@ -129,6 +154,9 @@ class Conversation:
         audience = await self._audiences.of(place) if place and not place.person else None
         setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
         return await self._from_agent(call, work, await self._agent.answer(call, work, setting))
+
+    async def _with_preferences(self, call: Call) -> Call:
+        return replace(call, preferences=await self._db.read(preferences_of, call.view.account.id))
 
     async def _read_command(self, call: Call, text: str) -> Request | None:
         return await read_instruction(self._db, self._reader, call, text) or self._registry.read_command(text)
@@ -138,7 +166,7 @@ class Conversation:
         try:
             return await self._runner.run(call, command)
         except NotUnderstood:
-            if self._agent:
+            if await self._agent.has_model(call):
                 return None
             raise
 
@@ -158,6 +186,7 @@ class Conversation:
 
     async def _from_agent(self, call: Call, work: Work, conclusion: Conclusion) -> Answer:
         shown = conclusion.shown
+        call = await self._with_preferences(call) if work.remarks else call  # the model may just have kept one
         reply = await self._show(call, shown, conclusion.follow_ups) if shown else Reply(text="", exposure="cleared")
         if conclusion.prose:
             told = footer(call.view, work.results, chosen=call.chosen)
@@ -171,11 +200,19 @@ class Conversation:
             reply = reply.but(footer=(*reply.footer, "I left out figures that I could not check"))
         reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)
         reply = reply.but(free_text=reply.free_text or not isinstance(shown, Result) or bool(conclusion.prose))
-        if call.reads_only:  # a suggestion is said as the person, so it could be a command
-            reply = reply.but(suggestions=())
+        harmless = tuple(each for each in reply.suggestions if self._only_asks(each.says or ""))
+        reply = reply.but(suggestions=() if call.reads_only else harmless)
         result = shown if isinstance(shown, Result) else None
         verified = bool(result and result.query and not conclusion.prose)
         return _ended(work, reply, conclusion.status, result, verified=verified)
+
+    def _only_asks(self, text: str) -> bool:
+        """A suggestion is said as the person, so the model must not put a command such as `approve` in one."""
+        try:
+            command = self._registry.read_command(text)
+        except Refusal:
+            return False
+        return command is None or self._registry.topics[command.action] == ANALYSES
 
     async def _show(self, call: Call, outcome: Outcome, follow_ups: Sequence[str] = ()) -> Reply:
         if isinstance(outcome, Result):
@@ -186,6 +223,7 @@ class Conversation:
 def _ended(work: Work, reply: Reply, status: Status, shown: Result | None = None, *, verified: bool = False) -> Answer:
     if work.turn.transcript and work.turn.transcript[-1]["role"] != "assistant":
         work.add(said(reply.text))
+    reply = reply.but(text="\n".join([reply.text, *(r for r in dict.fromkeys(work.remarks) if r not in reply.text)]))
     cards = tuple(card for card in work.cards if card.card != reply.card)
     turn = replace(work.turn, status=status, result_id=shown.id if shown else None)
     if status == "answered" and turn.transcript and not reply.card:

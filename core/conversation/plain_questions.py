@@ -26,6 +26,12 @@ async def read_plainly(reader: Reader, view: View, text: str, background: Backgr
     return None
 
 
+async def is_new_question(reader: Reader, view: View, text: str, request: Request) -> bool:
+    """As against a follow-up, which takes some of its meaning from the question before."""
+    alone = await _read(reader, view, text, None)
+    return alone is not None and alone.model_dump(mode="json", exclude_defaults=True) == request.arguments
+
+
 async def why_unread(reader: Reader, view: View, text: str, background: Background) -> str | None:
     """Set if all that stands in the way is a filter value that the person's data does not have."""
     followed = await _followed(reader, view, background)

@@ -25,10 +25,10 @@ class Presenter:
     async def present(self, call: Call, result: Result, suggested: Sequence[str] = ()) -> Reply:
         call.report("Drawing")
         try:
-            shown = await self._exhibit(result, as_table=result.as_table)
+            shown = await self._exhibit(call, result, as_table=result.as_table)
         except Exception:  # whatever goes wrong with the chart, the answer stands
             log.exception("A chart could not be drawn")
-            table = await self._exhibit(result, as_table=True)
+            table = await self._exhibit(call, result, as_table=True)
             shown = Exhibit(table.reply.but(findings=("I could not draw the chart, so here is the table.",)), ())
         if words := result.words:
             shown = Exhibit(shown.reply.but(text=words.headline, findings=words.findings), ())
@@ -38,9 +38,11 @@ class Presenter:
             Button(label=label, action="chart_result", arguments=about | other.model_dump(mode="json"))
             for label, other in shown.other_charts
         )
+        can_verify = call.view.account.has_role("builder") and not result.analysis
         more = (
             Button(label="Where this comes from", action="show_origin", arguments=about),
             Button(label="Steps", action="show_steps", arguments=about),
+            *([Button(label="Mark as verified", action="verify", arguments=about)] if can_verify else []),
         )
         return shown.reply.but(
             footer=footer(call.view, [result], verified=result.query is not None, chosen=call.chosen),
@@ -58,10 +60,17 @@ class Presenter:
             free_text=not (result.query or result.analysis),
         )
 
-    async def _exhibit(self, result: Result, *, as_table: bool) -> Exhibit:
-        limited = result.provenance.filtered
+    async def _exhibit(self, call: Call, result: Result, *, as_table: bool) -> Exhibit:
+        limited, taste = result.provenance.filtered, call.preferences.taste
         return await self._workers.call(
-            RENDER_SECONDS, exhibit, result.rows, result.shape, result.chart, as_table=as_table, limited=limited
+            RENDER_SECONDS,
+            exhibit,
+            result.rows,
+            result.shape,
+            result.chart,
+            as_table=as_table,
+            limited=limited,
+            taste=taste,
         )
 
 

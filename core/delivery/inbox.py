@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from core.delivery.key_form import hold_key
 from core.delivery.place import Place
 from core.linking.links import Identity, linked_accounts
 from core.rendering.reply import Button
@@ -13,6 +14,7 @@ from core.store.columns import dumps, new_id
 from core.store.database import Database
 from core.store.dispatcher import Commit
 from core.store.jobs import NewJob, enqueue_all
+from core.store.sealing import WITHHELD, Seal, unless_key
 
 MESSAGES = "message"
 CLICKS = "click"
@@ -73,6 +75,10 @@ class Inbox:
         batch.append((event, first))
         await asyncio.shield(storing)
 
+    async def receive_key(self, click: Click, seal: Seal, model: str, key: str) -> None:
+        await self._db.write_first(hold_key, seal, str(click.sender), model, key)
+        await self.receive(click)
+
     async def report_deactivated(self, people: Collection[Identity]) -> None:
         if linked := await self._db.read(linked_accounts, people):
             await self._db.write_first(enqueue_all, [NewJob(DEACTIVATIONS, new_id("left"), dumps(p)) for p in linked])
@@ -100,4 +106,6 @@ def _job(event: Message | Click) -> NewJob:
         event = Click(event.key, event.sender, event.place, STOP.id)
     if isinstance(event, Click):
         return NewJob(CLICKS, event.key, dumps(event))
+    if WITHHELD in (unless_key(event.text), unless_key(event.quoted)):
+        event = replace(event, text=WITHHELD, quoted="")
     return NewJob(MESSAGES, event.key, dumps(event), lane=f"in {event.sender} {event.place.conversation}")

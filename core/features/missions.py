@@ -109,7 +109,9 @@ class Missions:
     async def rate(self, call: Call, arguments: Rating) -> Reply:
         await self._db.write(rate_turn, arguments.turn, call.view.account.id, arguments.helpful, self._clock())
         return Reply(
-            text="Thanks, noted." if arguments.helpful else "Noted. Tell me what was wrong, and I will try again."
+            text="Thanks, noted."
+            if arguments.helpful
+            else "Noted. Tell me what was wrong, and I will try again. Builders may review it."
         )
 
     async def stop(self, call: Call, _arguments: Arguments) -> Reply:

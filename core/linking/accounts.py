@@ -3,13 +3,13 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, select, update
 
 from core.errors import Refusal
 from core.linking.account import Account, AttributeValue
 from core.store.columns import dumps, loads
 from core.store.database import insert_missing
-from core.store.schema import accounts, links
+from core.store.schema import accounts, links, memories
 
 CURRENT = select(accounts).where(accounts.c.removed_at.is_(None))
 _BY_ID = CURRENT.where(accounts.c.id == bindparam("id"))
@@ -65,6 +65,7 @@ def save_account(tx: Connection, *changed: Account) -> None:
 def remove_account(tx: Connection, account_id: str, now: datetime) -> None:
     """The row stays for the audit's sake. The address is free again, for an account that inherits nothing."""
     tx.execute(update(accounts).where(accounts.c.id == account_id).values(removed_at=now, active=False))
+    tx.execute(delete(memories).where(memories.c.account_id == account_id))
     tx.execute(
         update(links).where(links.c.account_id == account_id, links.c.unlinked_at.is_(None)).values(unlinked_at=now)
     )

@@ -119,6 +119,6 @@ def load_result(tx: Connection, result_id: str, *, with_rows: bool = True) -> Re
     return replace(result, rows=replace(result.rows, rows=loads(tuple[tuple[Cell, ...], ...], cells)))
 
 
-def results_of_turn(tx: Connection, turn_id: str) -> list[Result]:
+def results_of_turn(tx: Connection, turn_id: str, *, with_rows: bool = True) -> list[Result]:
     ids = tx.scalars(select(results.c.id).where(results.c.turn_id == turn_id).order_by(results.c.created_at)).all()
-    return [result for result_id in ids if (result := load_result(tx, result_id))]
+    return [result for result_id in ids if (result := load_result(tx, result_id, with_rows=with_rows))]

@@ -44,7 +44,7 @@ def findings(rows: Rows, shape: AnswerShape) -> tuple[str, ...]:
     if rows.truncated or not outline.is_summary:
         return ()
     comparison, timeline = Comparison(outline.rolled_up()), Comparison(outline.rolled_up(over_time=True))
-    caveats = [caveat for caveat in (timeline.partial_periods(), comparison.missing_values()) if caveat]
+    warnings = _caveats(comparison, timeline)
     if timeline.is_over_time:
         ends_told = comparison.is_over_time and (shape.top is not None or not _overall(outline))
         found = [timeline.latest_change(), timeline.extreme(True, ends_told), timeline.extreme(False, ends_told)]
@@ -52,8 +52,20 @@ def findings(rows: Rows, shape: AnswerShape) -> tuple[str, ...]:
         found = [comparison.share_of_top()]
     else:
         found = [comparison.runners_up(), comparison.far_end()]
-    told = [finding for finding in found if finding][: _MOST_FINDINGS - len(caveats)]
-    return tuple(f"{sentence}." for sentence in (*told, *caveats))
+    told = [finding for finding in found if finding][: _MOST_FINDINGS - len(warnings)]
+    return (*(f"{sentence}." for sentence in told), *warnings)
+
+
+def caveats(rows: Rows, shape: AnswerShape) -> tuple[str, ...]:
+    """The findings that even the shortest answer needs, since without them a figure would mislead."""
+    outline = Outline(rows, shape)
+    if rows.truncated or not outline.is_summary:
+        return ()
+    return _caveats(Comparison(outline.rolled_up()), Comparison(outline.rolled_up(over_time=True)))
+
+
+def _caveats(comparison: Comparison, timeline: Comparison) -> tuple[str, ...]:
+    return tuple(f"{caveat}." for caveat in (timeline.partial_periods(), comparison.missing_values()) if caveat)
 
 
 def _scope(shape: AnswerShape, limited: bool, charted: bool) -> str:

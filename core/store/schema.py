@@ -302,12 +302,80 @@ feedback = Table(
     Column("at", Moment, nullable=False),
 )
 
+memories = Table(
+    "memories",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    _part_of("account_id", "accounts"),
+    Column("topic", Text, nullable=False),
+    Column("value", Words, nullable=False),
+)
+
+examples = Table(
+    "examples",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("question", Words, nullable=False),
+    Column("about", Text, nullable=False),
+)
+
 checks = Table(
     "checks",
     metadata,
     Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
     Column("table_id", Text, primary_key=True),
     Column("saved", Text, nullable=False),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("name", Words, primary_key=True),
+    Column("endpoint", Text, nullable=False),
+    Column("is_default", Boolean, nullable=False),
+    Column("sealed_key", LargeBinary),
+)
+
+model_choices = Table(
+    "model_choices",
+    metadata,
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("model", Words, ForeignKey("models.name", ondelete="CASCADE"), nullable=False),
+)
+
+own_keys = Table(
+    "own_keys",
+    metadata,
+    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("destination", Words, primary_key=True),
+    Column("sealed_key", LargeBinary, nullable=False),
+)
+
+agent_profiles = Table(
+    "agent_profiles",
+    metadata,
+    Column("name", Words, primary_key=True),
+    Column("about", Text, nullable=False),
+)
+
+spending = Table(
+    "spending",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("day", Text, nullable=False),
+    Column("account_id", Text, nullable=False),
+    Column("turn_id", Text, index=True),
+    Column("schedule_id", Text),
+    Column("model", Words, nullable=False),
+    Column("own_key", Boolean, nullable=False),
+    Column("settled", Boolean, nullable=False),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+    Column("micros", BigInteger),
+    Index("ix_spending_day", "day", "account_id"),
 )
 
 notes = Table(

@@ -30,6 +30,12 @@ def upgrade() -> None:
         postgresql_where=sa.text("removed_at IS NULL"),
     )
     op.create_table(
+        "agent_profiles",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_agent_profiles")),
+    )
+    op.create_table(
         "audit",
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
@@ -63,6 +69,15 @@ def upgrade() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_dropped_tables")),
+    )
+    op.create_table(
+        "examples",
+        sa.Column("number", SERIAL, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_examples")),
+        sa.UniqueConstraint("id", name=op.f("uq_examples_id")),
     )
     op.create_table(
         "held_messages",
@@ -103,6 +118,14 @@ def upgrade() -> None:
         postgresql_where=sa.text("finished_at IS NULL"),
     )
     op.create_table(
+        "models",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("endpoint", sa.Text(), nullable=False),
+        sa.Column("is_default", sa.Boolean(), nullable=False),
+        sa.Column("sealed_key", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_models")),
+    )
+    op.create_table(
         "notes",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("value", sa.LargeBinary(), nullable=False),
@@ -117,6 +140,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("number", name=op.f("pk_redefinitions")),
         sa.UniqueConstraint("id", name=op.f("uq_redefinitions_id")),
     )
+    op.create_table(
+        "spending",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("day", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("turn_id", sa.Text(), nullable=True),
+        sa.Column("schedule_id", sa.Text(), nullable=True),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("own_key", sa.Boolean(), nullable=False),
+        sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("micros", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_spending")),
+    )
+    op.create_index("ix_spending_day", "spending", ["day", "account_id"], unique=False)
+    op.create_index(op.f("ix_spending_turn_id"), "spending", ["turn_id"], unique=False)
     op.create_table(
         "versions",
         sa.Column("file", sa.Text(), nullable=False),
@@ -223,6 +264,20 @@ def upgrade() -> None:
         postgresql_where=sa.text("unlinked_at IS NULL"),
     )
     op.create_table(
+        "memories",
+        sa.Column("number", SERIAL, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_memories_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_memories")),
+        sa.UniqueConstraint("id", name=op.f("uq_memories_id")),
+    )
+    op.create_index(op.f("ix_memories_account_id"), "memories", ["account_id"], unique=False)
+    op.create_table(
         "missions",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
@@ -235,6 +290,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_missions")),
     )
     op.create_index(op.f("ix_missions_account_id"), "missions", ["account_id"], unique=False)
+    op.create_table(
+        "model_choices",
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_model_choices_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["model"], ["models.name"], name=op.f("fk_model_choices_model"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("account_id", name=op.f("pk_model_choices")),
+    )
+    op.create_table(
+        "own_keys",
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("destination", sa.Text(), nullable=False),
+        sa.Column("sealed_key", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_own_keys_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("account_id", "destination", name=op.f("pk_own_keys")),
+    )
     op.create_table(
         "saved",
         sa.Column("account_id", sa.Text(), nullable=False),

@@ -1,0 +1,1 @@
+"""Preferences said in passing: hearing, keeping and forgetting them."""
