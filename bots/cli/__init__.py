@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bots.cli import admin, asking, deciding, oversight, running, schedules, teams, workspace
+from bots.cli import admin, asking, deciding, evaluation, models, oversight, running, schedules, teams, workspace
 from core.errors import Refusal
 
 app = typer.Typer(
@@ -15,8 +15,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (running, workspace, admin, oversight, asking, deciding, schedules):
+for commands in (running, workspace, admin, oversight, asking, deciding, evaluation, schedules):
     app.add_typer(commands.app)
+app.add_typer(models.app)
 app.add_typer(teams.app)
 
 

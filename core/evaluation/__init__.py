@@ -1,0 +1,1 @@
+"""Measures the model against questions whose answers are known."""
