@@ -8,20 +8,18 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from core.access.policy import Footprint
+from core.agent.fitting import Fitted, fit, tokens
 from core.data.catalog import VisibleTable
 from core.data.table import quote_name
 from core.delivery.audience import Audience
 from core.errors import Refusal
 from core.missions.turns import ModelMessage
-from core.semantic.definitions import Metric
+from core.semantic.definitions import Dimension, Metric
 from core.workspace.profile import Profile, profile_table
 from core.workspace.reader import Reader
-from core.workspace.search import rank_tables
 from core.workspace.view import View
 
 _INSTRUCTIONS = files(__package__).joinpath("instructions.md").read_text(encoding="utf-8")
-_MOST_COLUMNS = 400
-_MOST_TABLES = 40
 
 
 @dataclass(frozen=True)
@@ -30,20 +28,19 @@ class Prompt:
     footprint: Footprint
 
 
-async def build_prompt(reader: Reader, view: View, about: str, audience: Audience | None) -> Prompt:
-    """`about` picks the tables when they do not all fit. Sample values that the audience may not see are left out."""
-    tables = _fitting(view.catalog.visible.values())
-    if len(tables) < len(view.catalog.visible):
-        tables = _fitting(rank_tables(view, about))
-    profiles = await asyncio.gather(*(_profile(reader, view, visible) for visible in tables))
-    if audience:
-        profiles = [profile.only(audience.is_cleared) for profile in profiles]
+async def build_prompt(
+    reader: Reader, view: View, about: str, chosen: Iterable[str], audience: Audience | None
+) -> Prompt:
+    """`about` and the ids in `chosen` pick the tables when they do not all fit."""
+    fitted = fit(view, about, chosen)
+    tables, profiles = fitted.tables, await _noted(reader, view, fitted, audience)
     ids = {visible.table.id for visible in tables}
     names = {table_id: visible.name for table_id, visible in view.catalog.visible.items()}
     left_out = len(names) - len(tables)
     sections = {
         "Tables": [
-            *(_table(view, visible, profile) for visible, profile in zip(tables, profiles, strict=True)),
+            *(_table(view, visible, profiles.get(visible.table.id)) for visible in tables),
+            *(["(For a table listed without notes, `describe_table` has them.)"] * (len(profiles) < len(tables))),
             *([f"({left_out} more tables are not listed. Find them with `search_catalog`.)"] if left_out else []),
         ]
         or ["(None. This person has not been granted any data; an admin can grant it.)"],
@@ -52,15 +49,15 @@ async def build_prompt(reader: Reader, view: View, about: str, audience: Audienc
             for j in view.layer.joins
             if {j.from_table_id, j.to_table_id} <= ids
         ],
-        "Metrics": [_metric(m, names) for m in view.layer.metrics.values() if m.ratio or m.table_id in ids],
+        "Metrics": [_metric(m, names) for m in fitted.definitions if isinstance(m, Metric)],
         "Dimensions": [
             _defined(d.name, f"{d.sql} of {names[d.table_id]}", d.synonyms, d.description)
-            for d in view.layer.dimensions.values()
-            if d.table_id in ids
+            for d in fitted.definitions
+            if isinstance(d, Dimension)
         ],
     }
     text = "\n\n".join([_INSTRUCTIONS.strip(), *(f"# {t}\n" + "\n".join(ls) for t, ls in sections.items() if ls)])
-    return Prompt({"role": "system", "content": text}, frozenset().union(*(p.footprint for p in profiles)))
+    return Prompt({"role": "system", "content": text}, frozenset().union(*(p.footprint for p in profiles.values())))
 
 
 def question(view: View, text: str, hearsay: str = "", chosen: Sequence[str] = ()) -> ModelMessage:
@@ -71,14 +68,16 @@ def question(view: View, text: str, hearsay: str = "", chosen: Sequence[str] = (
     return {"role": "user", "content": f"{today}{context}\n{text}"}
 
 
-def _fitting(tables: Iterable[VisibleTable]) -> list[VisibleTable]:
-    chosen: list[VisibleTable] = []
-    room = _MOST_COLUMNS
-    for visible in tables:
-        if len(chosen) < _MOST_TABLES and len(visible.table.columns) <= room:
-            chosen.append(visible)
-            room -= len(visible.table.columns)
-    return chosen
+async def _noted(reader: Reader, view: View, fitted: Fitted, audience: Audience | None) -> dict[str, Profile]:
+    """By id, the tables whose notes there is room for. Sample values that the audience may not see are left out."""
+    noted, room = {}, fitted.room
+    profiles = await asyncio.gather(*(_profile(reader, view, visible) for visible in fitted.by_relevance))
+    for visible, sampled in zip(fitted.by_relevance, profiles, strict=True):
+        profile = sampled.only(audience.is_cleared) if audience else sampled
+        if (needed := tokens(_table(view, visible, profile)) - tokens(_table(view, visible, None))) <= room:
+            noted[visible.table.id] = profile
+            room -= needed
+    return noted
 
 
 async def _profile(reader: Reader, view: View, visible: VisibleTable) -> Profile:
@@ -88,12 +87,14 @@ async def _profile(reader: Reader, view: View, visible: VisibleTable) -> Profile
         return Profile({}, frozenset())
 
 
-def _table(view: View, visible: VisibleTable, profile: Profile) -> str:
+def _table(view: View, visible: VisibleTable, profile: Profile | None) -> str:
     described = view.descriptions(visible.table.id)
     columns = []
     for column in visible.columns:
-        note = profile.notes(column.name, visible, described)
+        note = profile.notes(column.name, visible, described) if profile else "masked" * (column.name in visible.masks)
         columns.append(f"{_written(column.name)} {column.type}" + (f" [{note}]" if note else ""))
+    if unlisted := len(view.catalog.visible[visible.table.id].table.columns) - len(columns):
+        columns.append(f"and {unlisted} more: find them with `search_catalog`")
     name = visible.name if all(map(_is_plain, visible.name.split("."))) else visible.sql_name
     about = " ".join(
         filter(None, [described.get(""), "Rows are limited to this person's access." if visible.filtered else ""])

@@ -12,7 +12,7 @@ from core.rendering.reply import Fact, Reply
 from core.semantic.definitions import Dimension, Metric
 from core.workspace.profile import profile_table
 from core.workspace.reader import Reader
-from core.workspace.search import rank_definitions, rank_tables, words_of
+from core.workspace.search import rank_definitions, words_of
 from core.workspace.view import View
 
 NOTHING_GRANTED = "You have not been granted any data yet. Ask an admin."
@@ -105,7 +105,7 @@ async def search(call: Call, arguments: Search) -> Reply:
     matching = rank_definitions((*view.layer.metrics.values(), *view.layer.dimensions.values()), arguments.words)
     facts = [
         *(_defined(d, f" ({type(d).__name__.lower()})") for d in matching[:_FOUND]),
-        *(_table(view, visible, wanted) for visible in rank_tables(view, arguments.words)[:_FOUND]),
+        *(_table(view, visible, wanted) for visible in view.sight.index.matching(arguments.words)[:_FOUND]),
     ]
     return Reply(
         text=f"{'The best matches for' if facts else 'Nothing matches'} “{arguments.words}”.", facts=tuple(facts)

@@ -22,6 +22,7 @@ from core.linking.accounts import active_account
 from core.semantic.layer import Layer
 from core.semantic.periods import Calendar
 from core.workspace.rules import Options, Weekday, Workspace
+from core.workspace.search import TableIndex
 from core.workspace.stored import current_revision, load_workspace
 
 
@@ -32,7 +33,13 @@ class Sight:
     policy: Policy
     catalog: Catalog
     layer: Layer
+    descriptions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Of hidden tables too. Never show these to the reader."""
     remembered: dict[str, Queried] = field(default_factory=dict)
+
+    @cached_property
+    def index(self) -> TableIndex:
+        return TableIndex(self.layer, self.descriptions)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -143,4 +150,5 @@ class Views:
 def _sight(workspace: Workspace, rules: tuple[tuple[str, tuple[Rule, ...]], ...]) -> Sight:
     policy = dict(rules)
     catalog = Catalog(workspace.tables, policy)
-    return Sight(policy, catalog, Layer(workspace.rules.definitions, catalog, workspace.rules.options.currency))
+    layer = Layer(workspace.rules.definitions, catalog, workspace.rules.options.currency)
+    return Sight(policy, catalog, layer, workspace.rules.descriptions)
