@@ -6,20 +6,22 @@ import contextlib
 from bots.checkup import Check
 from bots.slack import doctor as slack
 from bots.teams import doctor as teams
+from core.agent.allowed import allowed_model
+from core.agent.choice import Chooser
 from core.agent.model import Model
+from core.agent.trial import try_out
 from core.errors import Refusal
 from core.linking.accounts import all_accounts
 from core.rendering.formats import counted
 from core.settings import Settings
 from core.store.database import Database
-from core.workspace.rules import AgentLimits
 from core.workspace.stored import load_workspace
 
 
 async def examine(settings: Settings) -> dict[str, list[Check]]:
     parts = {
         "Workspace": asyncio.to_thread(_workspace, settings),
-        "Model": _model(settings),
+        "Model": check_model(settings),
         "Slack": slack.check(settings),
         "Teams": teams.check(settings),
     }
@@ -57,10 +59,17 @@ def _workspace(settings: Settings) -> list[Check]:
     return checks
 
 
-async def _model(settings: Settings) -> list[Check]:
-    if not (model := Model.from_settings(settings)):
-        return [
-            Check("off", "Not set up, so only plain metric questions work. Set AI_PROVIDER, AI_MODEL and AI_API_KEY.")
-        ]
-    await model.complete([{"role": "user", "content": "Say OK."}], [], AgentLimits(max_retries=0, model_seconds=30))
-    return [Check("ok", f"{model.name} answers.")]
+async def check_model(settings: Settings, name: str | None = None) -> list[Check]:
+    if not (model := await asyncio.to_thread(_model, settings, name)):
+        how = "Run `sayso model set`, or set AI_PROVIDER, AI_MODEL and AI_API_KEY."
+        return [Check("off", f"Not set up, so only plain metric questions work. {how}")]
+    return [Check("ok" if finding.passed else "problem", finding.text) for finding in await try_out(model)]
+
+
+def _model(settings: Settings, name: str | None) -> Model | None:
+    chooser = Chooser(settings)
+    if not name and not settings.tables_dir.exists():
+        return chooser.environment
+    settings.require_home()
+    with contextlib.closing(Database(settings.database_url)) as db, db.begin(writing=False) as tx:
+        return chooser.opened(allowed_model(tx, name)) if name else chooser.default(tx)

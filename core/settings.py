@@ -32,6 +32,7 @@ class Settings(BaseModel):
     ai_model: str = ""
     ai_api_key: SecretStr | None = None
     ai_base_url: str | None = None
+    ai_context_tokens: int | None = Field(None, ge=1024)
 
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None

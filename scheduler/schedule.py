@@ -88,3 +88,7 @@ def find_schedules(tx: Connection, *conditions: ColumnElement[bool], locking: bo
 
 def find_schedule(tx: Connection, schedule_id: str, *, locking: bool = False) -> Schedule | None:
     return next(iter(find_schedules(tx, schedules.c.id == schedule_id.lower(), locking=locking)), None)
+
+
+def schedule_titles(tx: Connection) -> dict[str, str]:
+    return {each.id: f"{each.outline.title} ({each.id})" for each in find_schedules(tx)}

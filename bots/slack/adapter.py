@@ -20,6 +20,7 @@ from core.delivery.platform import Undeliverable
 from core.errors import Refusal
 from core.settings import Settings
 from core.store.dispatcher import TryLater
+from core.store.sealing import Seal
 
 log = logging.getLogger(__name__)
 
@@ -95,4 +96,5 @@ async def signed_in(settings: Settings) -> AsyncIterator[tuple[SlackApi, Install
 async def open_slack(settings: Settings, inbox: Inbox) -> AsyncIterator[SlackAdapter]:
     async with signed_in(settings) as (api, home, app_token):
         directory = Directory(api, home, inbox)
-        yield SlackAdapter(SlackPlatform(api, directory), build_app(api, home, directory, inbox), app_token)
+        app = build_app(api, home, directory, inbox, Seal(settings))
+        yield SlackAdapter(SlackPlatform(api, directory), app, app_token)

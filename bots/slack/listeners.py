@@ -6,16 +6,18 @@ import re
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from bots.slack import shortcut
+from bots.slack import key_form, shortcut
 from bots.slack.api import Installation, SlackApi
 from bots.slack.directory import Directory
 from bots.slack.events import Payload, read_click, read_command, read_event, read_home_opened
 from core.delivery.inbox import Inbox
+from core.delivery.key_form import OPEN_FORM
+from core.store.sealing import Seal
 
 _ANY = re.compile("")
 
 
-def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: Inbox) -> AsyncApp:
+def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: Inbox, seal: Seal) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(
             enterprise_id=home.enterprise_id, team_id=home.team_id, bot_user_id=home.bot_user_id, bot_id=home.bot_id
@@ -42,7 +44,12 @@ def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: In
 
     @app.action(_ANY)
     async def on_click(ack: AsyncAck, body: Payload) -> None:
-        await inbox.receive(read_click(body, home))
+        click = read_click(body, home)
+        if click.button_id.startswith(OPEN_FORM):
+            form = key_form.form(click.button_id.removeprefix(OPEN_FORM))
+            await api.call("views.open", trigger_id=body["trigger_id"], view=form)
+        else:
+            await inbox.receive(click)
         await ack()
 
     @app.message_shortcut(shortcut.ID)
@@ -53,6 +60,12 @@ def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: In
     @app.view(shortcut.ID)
     async def on_shortcut_form(ack: AsyncAck, body: Payload) -> None:
         await inbox.receive(shortcut.read_form(body, home))
+        await ack()
+
+    @app.view(key_form.ID)
+    async def on_key_form(ack: AsyncAck, body: Payload) -> None:
+        click, model, key = key_form.read_form(body, home)
+        await inbox.receive_key(click, seal, model, key)
         await ack()
 
     return app

@@ -10,21 +10,38 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from core.agent.messages import as_one_message, to_send, to_store
+from core.agent.providers import Endpoint
 from core.errors import Refusal
 from core.missions.turns import ModelMessage
 from core.settings import Settings
-from core.workspace.rules import AgentLimits
+from core.store.columns import dumps
+from core.workspace.rules import AgentLimits, Price
 
 log = logging.getLogger(__name__)
 
-_LITELLM_NAMES = {
-    "google": "gemini",
-    "grok": "xai",
-    "kimi": "moonshot",
-    "ollama": "ollama_chat",
-    "openai-compatible": "openai",
-}
 _PASSING_FAULTS = (408, 409, 429)
+_OLLAMA_CONTEXT = 32_768
+_TOO_MUCH = (
+    "This conversation does not fit in the model's context. Say “new” to start afresh, "
+    "or ask an admin to raise the context size."
+)
+
+
+class ModelFailure(Refusal):
+    def __init__(self, status: int) -> None:
+        self.is_outage = status >= 500 or status in _PASSING_FAULTS
+        self.is_about_key = status in (401, 403)
+        self.stops_everyone = self.is_outage or self.is_about_key or status in (402, 404)
+        if self.is_outage:
+            text = "is not answering. Try again later; commands and plain metric questions still work."
+        elif self.is_about_key:
+            text = "refused the key. An admin should check AI_API_KEY, or the key that was saved with the model."
+        elif status == 404:
+            text = "does not know this model. An admin should check its name and address."
+        else:
+            text = "refused the request. An admin will find the reason in the log."
+        super().__init__(f"The model provider {text}")
 
 
 @dataclass(frozen=True)
@@ -36,9 +53,19 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Tokens:
+    input: int
+    """The cached ones included."""
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(frozen=True)
 class Completion:
     message: ModelMessage
     cut_off: bool
+    tokens: Tokens
 
     @property
     def text(self) -> str:
@@ -52,9 +79,8 @@ class Completion:
 
 @dataclass(frozen=True)
 class Model:
-    name: str
+    endpoint: Endpoint
     api_key: str | None = field(default=None, repr=False)
-    base_url: str | None = None
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Model | None":
@@ -62,62 +88,112 @@ class Model:
             if settings.ai_provider:
                 raise Refusal("AI_PROVIDER is set, but AI_MODEL is not. Name the model too.")
             return None
-        provider = settings.ai_provider.lower() or ("openai" if settings.ai_base_url else "")
-        provider = _LITELLM_NAMES.get(provider, provider)
-        key = settings.ai_api_key.get_secret_value() if settings.ai_api_key else None
-        if provider == "openai" and settings.ai_base_url:
-            key = key or "none"  # local servers need no key, but the client insists on one
-        return cls(f"{provider}/{settings.ai_model}".lstrip("/"), key, settings.ai_base_url)
+        endpoint = Endpoint.named(
+            settings.ai_provider, settings.ai_model, settings.ai_base_url, settings.ai_context_tokens
+        )
+        return cls(endpoint, settings.ai_api_key.get_secret_value() if settings.ai_api_key else None)
 
-    async def load(self) -> None:
-        """Importing litellm takes seconds, so a server does it ahead of the first question."""
-        await asyncio.to_thread(_litellm)
+    @property
+    def name(self) -> str:
+        return self.endpoint.name
+
+    async def listed_price(self) -> Price | None:
+        """From the table that comes with litellm."""
+        await load_litellm()
+        table, endpoint = _litellm().model_cost, self.endpoint
+        entry = table.get(endpoint.name) or table.get(endpoint.model) or {}
+        if not entry.get("litellm_provider", "").startswith(endpoint.provider):
+            return None
+        names = {
+            "input": "input_cost_per_token",
+            "output": "output_cost_per_token",
+            "cache_read": "cache_read_input_token_cost",
+            "cache_write": "cache_creation_input_token_cost",
+        }
+        found = {ours: entry[theirs] * 1e6 for ours, theirs in names.items() if entry.get(theirs) is not None}
+        return Price(**found) if {"input", "output"} <= found.keys() else None
 
     async def complete(
         self, messages: Sequence[ModelMessage], tools: Sequence[dict[str, Any]], limits: AgentLimits
     ) -> Completion:
-        await self.load()
-        status = 0
+        await load_litellm()
+        try:
+            async with asyncio.timeout(limits.model_seconds):
+                return await self._keep_asking(messages, tools, limits)
+        except TimeoutError:
+            log.warning("%s gave no answer in %s seconds", self.name, limits.model_seconds)
+            raise ModelFailure(408) from None
+
+    async def _keep_asking(
+        self, messages: Sequence[ModelMessage], tools: Sequence[dict[str, Any]], limits: AgentLimits
+    ) -> Completion:
         for attempt in range(limits.max_retries + 1):
             await asyncio.sleep((2**attempt - 1) / 2)
             try:
-                async with asyncio.timeout(limits.model_seconds):
-                    return await self._ask(messages, tools, limits)
+                return await self._ask(messages, tools, limits)
+            except Refusal:
+                raise
+            except _litellm().ContextWindowExceededError:
+                raise Refusal(_TOO_MUCH) from None
             except Exception as error:
-                status = 408 if isinstance(error, TimeoutError) else getattr(error, "status_code", 500)
-                log.warning("The model call failed (%s): %s", status, self._without_key(str(error))[:500])
-                if status < 500 and status not in _PASSING_FAULTS:
+                status = getattr(error, "status_code", 500)
+                log.warning("The call to %s failed (%s): %s", self.name, status, self._without_key(str(error))[:500])
+                if not (failure := ModelFailure(status)).is_outage:
                     break
-        raise Refusal(_explain(status))
+        raise failure
 
     async def _ask(
         self, messages: Sequence[ModelMessage], tools: Sequence[dict[str, Any]], limits: AgentLimits
     ) -> Completion:
+        endpoint = self.endpoint
+        request: dict[str, Any] = {"messages": to_send(messages, endpoint)}
+        size = len(dumps([[[each.get("content"), each.get("tool_calls")] for each in messages], tools]))
+        if endpoint.is_hosted_agent:
+            request["messages"] = as_one_message(request["messages"], tools)
+        else:  # litellm rewrites the tools in place for some providers
+            request |= {"tools": copy.deepcopy(list(tools)) or None, "max_tokens": limits.max_output_tokens}
+        if endpoint.provider == "ollama":
+            # Of a model that is not in its table, litellm asks the Ollama on this machine, whatever the address.
+            _litellm().model_cost.setdefault(endpoint.route, {"litellm_provider": "ollama_chat", "mode": "chat"})
+            request["num_ctx"] = endpoint.context_tokens or _OLLAMA_CONTEXT
+            if size // 4 > request["num_ctx"]:
+                raise Refusal(_TOO_MUCH)
         response = await _litellm().acompletion(
-            model=self.name,
-            api_key=self.api_key,
-            api_base=self.base_url,
-            messages=copy.deepcopy(list(messages)),  # litellm rewrites both in place for some providers
-            tools=copy.deepcopy(list(tools)) or None,
-            max_tokens=limits.max_output_tokens,
-            timeout=limits.model_seconds,
-            max_retries=0,
+            model=endpoint.route, timeout=limits.model_seconds, max_retries=0, **self._access(), **request
         )
-        choice = response.choices[0]
-        return Completion(choice.message.model_dump(exclude_none=True), choice.finish_reason == "length")
+        choice, tokens = response.choices[0], _tokens(response, size)
+        # Ollama drops what does not fit without a word, and only the count gives it away.
+        if "num_ctx" in request and not size // 10 <= tokens.input < request["num_ctx"]:
+            raise Refusal(_TOO_MUCH)
+        message = to_store(choice.message.model_dump(exclude_none=True), tools, endpoint)
+        return Completion(message, choice.finish_reason == "length", tokens)
+
+    def _access(self) -> dict[str, str | None]:
+        """litellm fills in a missing key or address from the environment, and would pair it with the other one."""
+        endpoint = self.endpoint
+        if endpoint.is_aws:  # AgentCore ignores api_base
+            return {"api_key": self.api_key, "aws_bedrock_runtime_endpoint": endpoint.base_url}
+        if self.api_key:
+            return {"api_key": self.api_key, "api_base": endpoint.address}
+        return {"api_key": "none", "api_base": endpoint.base_url} if endpoint.base_url else {}
 
     def _without_key(self, text: str) -> str:
         return text.replace(self.api_key, "…") if self.api_key else text
 
 
-def _explain(status: int) -> str:
-    if status in (401, 403):
-        return "The model provider refused the key. An admin should check AI_API_KEY."
-    if status == 404:
-        return "The model provider does not know this model. An admin should check AI_MODEL and AI_BASE_URL."
-    if status < 500 and status not in _PASSING_FAULTS:
-        return "The model provider refused the request. An admin will find the reason in the log."
-    return "The model provider is not answering. Try again later; commands and plain metric questions still work."
+def _tokens(response: Any, prompt_size: int) -> Tokens:
+    """Estimated if the server counts none, or it would be outside every budget."""
+    usage = getattr(response, "usage", None)
+    if not (usage and usage.prompt_tokens):
+        return Tokens(prompt_size // 4, len(response.choices[0].message.model_dump_json(exclude_none=True)) // 4)
+    cache_read = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
+    cache_write = getattr(usage, "cache_creation_input_tokens", None) or 0
+    return Tokens(usage.prompt_tokens, usage.completion_tokens or 0, cache_read, cache_write)
+
+
+async def load_litellm() -> None:
+    """Importing it takes seconds, so a server does it ahead of the first question."""
+    await asyncio.to_thread(_litellm)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Telling a person what they can ask, and asking them what they mean."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from pydantic import Field, JsonValue
@@ -38,7 +38,7 @@ class Question(Arguments):
 
 
 class Guidance:
-    def __init__(self, db: Database, registry: Registry, has_model: bool) -> None:
+    def __init__(self, db: Database, registry: Registry, has_model: Callable[[Call], Awaitable[bool]]) -> None:
         self._db = db
         self._registry = registry
         self._has_model = has_model
@@ -74,7 +74,7 @@ class Guidance:
             facts=tuple(Fact(label=topic, value=", ".join(first)) for topic, first in words.items()),
             footer=(_ROLE_NOTES[view.account.role], "Say “help data”, or another topic, for details"),
             menus=(Menu(label="More on", options=more),),
-            suggestions=samples(view, self._has_model),
+            suggestions=samples(view, await self._has_model(call)),
         )
 
     async def home(self, call: Call, _arguments: Arguments) -> Reply:
@@ -84,7 +84,7 @@ class Guidance:
         return recent.but(
             question=f"Linked as {view.account.email}, {view.account.role}",
             footer=("Questions to try" if view.catalog.visible else NOTHING_GRANTED,),
-            suggestions=samples(view, self._has_model),
+            suggestions=samples(view, await self._has_model(call)),
         )
 
 

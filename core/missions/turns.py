@@ -11,6 +11,7 @@ from core.access.policy import Footprint
 from core.store.columns import Words, dumps, loads, new_id
 from core.store.database import notify
 from core.store.schema import missions, turns
+from core.store.sealing import unless_key
 
 Status = Literal["answered", "question", "waiting", "failed"]
 
@@ -62,6 +63,7 @@ _LATEST = (
 def start_turn(
     tx: Connection, mission_id: str, text: str, now: datetime, message_key: str | None = None, thread: str | None = None
 ) -> Turn:
+    text = unless_key(text)
     turn = Turn(new_id("u"), mission_id, text, thread)
     fixed = {"id": turn.id, "mission_id": mission_id, "text": text, "thread": thread, "message_key": message_key}
     tx.execute(insert(turns), _stored(turn) | fixed | {"stop_asked": False, "started_at": now})

@@ -36,6 +36,25 @@ class AgentLimits(Strict):
     model_seconds: float = Field(60, gt=0, le=600)
 
 
+class Price(Strict):
+    """In US dollars for a million tokens."""
+
+    input: float = Field(ge=0, le=100_000)
+    output: float = Field(ge=0, le=100_000)
+    cache_read: float | None = Field(None, ge=0, le=100_000)
+    cache_write: float | None = Field(None, ge=0, le=100_000)
+
+
+class DailyBudget(Strict):
+    dollars: float | None = Field(None, ge=0, le=1e9)
+    tokens: int | None = Field(None, ge=0)
+
+
+class Budgets(Strict):
+    person: DailyBudget = Field(default_factory=DailyBudget)
+    overall: DailyBudget = Field(default_factory=DailyBudget)
+
+
 class QueryOptions(Strict):
     seconds: float = Field(60, gt=0, le=3600)
     rows: int = Field(100_000, ge=1, le=1_000_000)
@@ -49,6 +68,7 @@ class AgentPolicy(Strict):
     """The kinds of action that people may let go ahead without being asked."""
     tools_off: tuple[str, ...] = ()
     share: bool = True
+    own_keys: bool = True
     keep_missions_days: int | None = Field(None, ge=1, le=36_500)
 
 
@@ -64,6 +84,8 @@ class Options(Strict):
     week_starts: Annotated[Weekday, BeforeValidator(lambda day: str(day).lower())] = "monday"
     currency: str | None = Field(None, pattern="^[A-Z]{3}$")
     agent: AgentLimits = Field(default_factory=AgentLimits)
+    budgets: Budgets = Field(default_factory=Budgets)
+    prices: dict[str, Price] = {}
     queries: QueryOptions = Field(default_factory=QueryOptions)
     policy: AgentPolicy = Field(default_factory=AgentPolicy)
     mail_domains: tuple[Annotated[str, AfterValidator(str.lower)], ...] = ()

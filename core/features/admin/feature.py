@@ -41,7 +41,9 @@ class Typed(Arguments):
 
 
 class Administration:
-    def __init__(self, db: Database, editor: Editor, registry: Registry, model: str | None, clock: Clock) -> None:
+    def __init__(
+        self, db: Database, editor: Editor, registry: Registry, model: Callable[[Connection], str | None], clock: Clock
+    ) -> None:
         self._db = db
         self._editor = editor
         self._registry = registry
@@ -117,7 +119,7 @@ class Administration:
         return await self._report(partial(explain_access, email=person.email), call, person)
 
     def status(self, tx: Connection) -> Reply:
-        return show_status(tx, self._model, self._clock())
+        return show_status(tx, self._model(tx), self._clock())
 
     async def _report(self, report: Callable[[Connection], Reply], _call: Call, _arguments: Arguments) -> Reply:
         return (await self._db.read(report)).but(footprint=ADMINS_ONLY)

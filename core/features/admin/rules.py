@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
+from core.actions.origin import Origin
 from core.errors import Refusal
 from core.features.admin.change import Access
 from core.features.admin.edit import Draft, Edit
@@ -57,15 +58,19 @@ class RevokeGrant(Edit):
         return draft.access.but(grants={key: grant for key, grant in grants.items() if key not in revoked})
 
 
+def channel_key(channel: str, origin: Origin) -> str:
+    if not re.fullmatch("here|this( channel)?", channel, re.IGNORECASE):
+        return re.sub(r"\A#?(?=[CG][A-Z0-9]+\Z)", "slack:", channel)
+    if not (place := origin.place) or place.person:
+        raise Refusal("This is not a channel. Say it in the channel itself, or give its id, as in slack:C0123.")
+    return f"{place.platform}:{place.id}"
+
+
 class OfChannel(Edit):
     channel: str
 
     def key(self, draft: Draft) -> str:
-        if not re.fullmatch("here|this( channel)?", self.channel, re.IGNORECASE):
-            return re.sub(r"\A#?(?=[CG][A-Z0-9]+\Z)", "slack:", self.channel)
-        if not (place := draft.origin.place) or place.person:
-            raise Refusal("This is not a channel. Say it in the channel itself, or give its id, as in slack:C0123.")
-        return f"{place.platform}:{place.id}"
+        return channel_key(self.channel, draft.origin)
 
 
 class SetChannel(OfChannel):

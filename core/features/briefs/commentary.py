@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from importlib.resources import files
 
+from core.actions.action import Call
 from core.agent.figures import unsupported, without
-from core.agent.model import Model
+from core.agent.models import Models
 from core.agent.tools import describe
 from core.errors import Refusal
 from core.features.briefs.brief import Section
 from core.rendering.formats import one_line
-from core.workspace.rules import AgentLimits
 
 _MOST_SECONDS = 20
 _LONGEST = 900
 
 
-async def comment(model: Model, limits: AgentLimits, title: str, sections: Sequence[Section]) -> str:
+async def comment(models: Models, call: Call, title: str, sections: Sequence[Section]) -> str:
     """Empty if the model does not answer at its one try, or none of its sentences passes the number check."""
+    limits = call.view.options.agent
     room = max(limits.max_result_characters // len(sections), 500)
     told = (f"## {each.title}\n{each.reply.text}\n{describe(each.result, room)}" for each in sections)
     messages = [
@@ -25,7 +26,7 @@ async def comment(model: Model, limits: AgentLimits, title: str, sections: Seque
     ]
     once = limits.model_copy(update={"max_retries": 0, "model_seconds": min(limits.model_seconds, _MOST_SECONDS)})
     try:
-        completion = await model.complete(messages, (), once)
+        completion = await models.complete(call, messages, (), once)
     except Refusal:
         return ""
     text = completion.text

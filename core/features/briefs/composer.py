@@ -9,7 +9,7 @@ from itertools import chain
 from core.actions.action import Call, Request
 from core.actions.recipes import Recipe
 from core.actions.runner import Runner
-from core.agent.model import Model
+from core.agent.models import Models
 from core.errors import Refusal
 from core.features.briefs.brief import Brief, Section
 from core.features.briefs.commentary import comment
@@ -31,12 +31,12 @@ class Composer:
     def __init__(
         self,
         runner: Runner,
-        model: Model | None,
+        models: Models,
         present: Callable[[Call, Result], Awaitable[Reply]],
         footer: Callable[[View, Sequence[Result]], tuple[str, ...]],
     ) -> None:
         self._runner = runner
-        self._model = model
+        self._models = models
         self._present = present
         self._footer = footer
 
@@ -63,9 +63,9 @@ class Composer:
         shown = [tiles, *notable_first] if tiles else notable_first
 
         said, missing = "", False
-        if commentary and self._model:
+        if commentary and await self._models.serve(call):
             call.report("Analysing")
-            said = await comment(self._model, view.options.agent, outline.title, shown)
+            said = await comment(self._models, call, outline.title, shown)
             missing = not said
         notes = (*notes, *_left_out(len(outline.parts) - len(parts), len(parts) - ran))
         results = tuple(each.result for each in made)

@@ -1,0 +1,1 @@
+"""Choosing a model, profiles, and what the models cost."""
