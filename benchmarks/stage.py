@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+from sqlalchemy import select
 
 from core.clock import system_clock
 from core.linking.accounts import account_named
 from core.linking.links import Identity, link
 from core.store.database import Database
+from core.store.schema import jobs
 from tests.fakes.chat import until
 from tests.fakes.model import FakeModel
 from tests.fakes.slack import FakeSlack
@@ -94,6 +96,9 @@ class Stage:
             try:
                 await slack.connected((await server.stdout.readline()).decode().split()[-1].rstrip("."))
                 yield slack, people[:-1]
+                with self.database() as db:  # files follow their charts, and must not be left for the next server
+                    while await db.read(lambda tx: tx.scalar(select(jobs.c.id).where(jobs.c.finished_at.is_(None)))):
+                        await asyncio.sleep(0.2)
             finally:
                 server.terminate()
                 await server.wait()

@@ -27,7 +27,7 @@ from core.rendering.reply import Button, Reply
 from core.store import audit
 from core.store.columns import dumps
 from core.store.database import Database
-from core.store.dispatcher import Commit
+from core.store.dispatcher import Commit, TryLater
 from core.store.jobs import Job
 from core.workspace.view import View, Views
 
@@ -70,7 +70,9 @@ class Courier:
         return partial(self._divert, outgoing=outgoing, audience=audience, shareable=view.options.policy.share)
 
     async def _send(self, job: Job, outgoing: Outgoing) -> Commit | None:
-        platform, reply = self._platforms[outgoing.place.platform], outgoing.reply
+        platform, reply = self._platforms.get(outgoing.place.platform), outgoing.reply
+        if platform is None:
+            raise TryLater(f"{outgoing.place.platform} is not set up in this process")
         envelope = Envelope(outgoing.place, job.key, outgoing.replacing, job.created_at if job.attempts > 1 else None)
         files_here = platform.takes_files(outgoing.place)
         if not files_here:
