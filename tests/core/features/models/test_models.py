@@ -6,8 +6,8 @@ from bots.cli.asking import take_turn
 from core.agent.allowed import allow, remove
 from core.agent.providers import Endpoint
 from core.store import schema
-from tests.fakes.chat import until
 from tests.fakes.model import API_KEY, call
+from tests.scenarios.test_schedules import REVIEW, approved, at
 
 OWN = "sk-" + "a1B2" * 8
 
@@ -154,11 +154,9 @@ async def test_a_call_written_as_text_runs_and_one_cut_off_is_reported_to_the_mo
 
 async def test_a_schedules_commentary_is_counted_against_it(world):
     builder, world.model.otherwise = world.linked("builder"), "Steady."
-    await approve(world, builder, "every day at 9 send me a weekly business review: revenue and orders")
+    await approved(world, builder, REVIEW, world.chat.add_channel("leadership", [builder], private=True))
     (schedule,) = world.rows(schema.schedules)
-    world.now = schedule.next_slot
 
-    await world.start()
-    await until(lambda: any(row.settled for row in world.rows(schema.spending)))
+    await at(world, schedule.next_slot.isoformat())
 
     assert [(row.schedule_id, row.input_tokens) for row in world.rows(schema.spending)] == [(schedule.id, 1000)]
