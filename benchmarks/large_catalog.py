@@ -1,6 +1,7 @@
 """How often the tables that a question needs reach the prompt, when sql-eval's are hidden among 2,000 others.
 
-Run it with `python -m benchmarks.large_catalog`. `--requests` also loads every table, and counts real requests' tokens.
+Run it with `python -m benchmarks.large_catalog`. `--requests N` also counts the tokens of real requests, with
+sql-eval's tables and N others loaded.
 """
 
 import argparse
@@ -168,13 +169,13 @@ def _rows(outline: Outline) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.large_catalog")
     parser.add_argument("--tuning", action="store_true", help="the half of the questions that the ranking was tuned on")
-    parser.add_argument("--requests", action="store_true")
+    parser.add_argument("--requests", type=int, metavar="N")
     options = parser.parse_args()
     outlines, asked = [*others(), *sql_eval()], questions()[0 if options.tuning else 1 :: 2]
     measure_choice(outlines, asked)
     if options.requests:
         with tempfile.TemporaryDirectory() as folder:
-            asyncio.run(measure_requests(outlines, asked, Path(folder)))
+            asyncio.run(measure_requests([*others()[: options.requests], *sql_eval()], asked, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from core.workspace.view import View
 
 Item = TypeVar("Item")
 
-_BUDGET = 5_000
+_BUDGET = 4_500
 """Tokens for all that the prompt says about the data."""
 _FOR_TABLES, _FOR_DEFINITIONS = 3_000, 1_000
 """When not everything fits. What they leave goes to the columns' descriptions and sample values."""
