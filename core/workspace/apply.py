@@ -17,6 +17,7 @@ from core.linking.accounts import all_accounts
 from core.linking.departures import Departures
 from core.store import audit
 from core.store.database import Database
+from core.workspace.allowed import check_allowed, reach_for
 from core.workspace.bind_access import bind_grants, bind_people, check_group, check_policy
 from core.workspace.bind_definitions import bind_definitions, bind_descriptions
 from core.workspace.difference import changed, check_overwrites, differences, settled, table_differences
@@ -93,10 +94,12 @@ class Applier:
         sources = {name: _anchored(source, folder) for name, source in document.sources.items()}
         tables, notes = dict(kept.workspace.tables), list[str]()
         try:
+            options = _options(document, kept.workspace.rules, folder)
             for name, source in sources.items():
                 with at("sources", name):
                     _check_spelling(name, kept.workspace.rules.sources)
-                    copied = await self._copier.copy(name, source, old.workspace.tables)
+                    reach = reach_for(source, kept.workspace.rules.model_copy(update={"options": options}), self._home)
+                    copied = await self._copier.copy(name, source, old.workspace.tables, reach)
                 tables |= copied.tables
                 notes += copied.notes
             new = await self._bind(document, folder, sources, tables, kept, old)
@@ -139,9 +142,8 @@ class Applier:
         grants = rules.grants
         if "grants" in document.model_fields_set:
             grants = await bind_grants(document, catalog, accounts, groups, self._engine)
-        given = document.model_dump(include=set(Options.model_fields), exclude_unset=True)
         bound = Rules(
-            options=Options.model_validate(_merged(rules.options.model_dump(), given)),
+            options=_options(document, rules, folder),
             sources=rules.sources | sources,
             exports=rules.exports | {name: _anchored(export, folder) for name, export in document.exports.items()},
             groups=tuple(sorted(groups)),
@@ -154,6 +156,8 @@ class Applier:
         for name in bound.exports:
             with at("exports", name):
                 usable_folder(bound, name, self._home)
+        with at("allowed", "folders"):
+            check_allowed(bound, self._home)
         check_policy(bound.options.policy, groups, self._actions)
         return State(Workspace(old.workspace.revision, bound, tables), accounts)
 
@@ -165,11 +169,24 @@ class Applier:
 
 
 def _anchored(entry: Located, folder: Path) -> Located:
-    return entry.model_copy(update={"path": str((folder / Path(entry.path).expanduser()).resolve())})
+    return entry.model_copy(update={"path": _absolute(entry.path, folder)}) if entry.path else entry
+
+
+def _absolute(path: str, folder: Path) -> str:
+    return str((folder / Path(path).expanduser()).resolve())
+
+
+def _options(document: Document, rules: Rules, folder: Path) -> Options:
+    given = document.model_dump(include=set(Options.model_fields), exclude_unset=True)
+    options = _merged(rules.options.model_dump(), given)
+    options["allowed"]["folders"] = [_absolute(path, folder) for path in options["allowed"]["folders"]]
+    return Options.model_validate(options)
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    return old | {name: _merged(old.get(name, {}), value) if isinstance(value, dict) else value for name, value in new.items()}
+    return old | {
+        name: _merged(old.get(name, {}), value) if isinstance(value, dict) else value for name, value in new.items()
+    }
 
 
 def _check_spelling(name: str, sources: Mapping[str, Source]) -> None:

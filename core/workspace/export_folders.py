@@ -9,7 +9,7 @@ from core.workspace.rules import Rules
 def usable_folder(rules: Rules, name: str, home: Path) -> Path:
     """Links are followed afresh each time, since one may have been put in the folder's place."""
     folder = Path(rules.exports[name].path).resolve()
-    for what, path in [("Sayso's home", home), *(("a source", Path(s.path)) for s in rules.sources.values())]:
+    for what, path in [("Sayso's home", home), *(("a source", Path(s.path)) for s in rules.sources.values() if s.path)]:
         if folder.is_relative_to(path.resolve()) or path.resolve().is_relative_to(folder):
             raise Refusal(f"The export folder {name} overlaps {what}. An admin must choose a folder apart from it.")
     if not folder.is_dir():

@@ -3,11 +3,12 @@
 import zoneinfo
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from core.access.grants import Grant
+from core.data.origins.secrets import without_secrets
 from core.data.table import Table
 from core.semantic.definitions import Definitions
 
@@ -79,6 +80,18 @@ class Webhook(Strict):
     audience: Annotated[str, AfterValidator(str.lower)] = "everyone"
 
 
+Url = Annotated[str, AfterValidator(without_secrets)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Allowed(Strict):
+    """What an admin has opened to builders and to `use`."""
+
+    folders: Texts = ()
+    hosts: Annotated[Texts, AfterValidator(lambda hosts: tuple(map(str.lower, hosts)))] = ()
+    connections: dict[Annotated[str, AfterValidator(str.lower)], Url] = {}
+
+
 class Options(Strict):
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
     week_starts: Annotated[Weekday, BeforeValidator(lambda day: str(day).lower())] = "monday"
@@ -90,13 +103,42 @@ class Options(Strict):
     policy: AgentPolicy = Field(default_factory=AgentPolicy)
     mail_domains: tuple[Annotated[str, AfterValidator(str.lower)], ...] = ()
     webhooks: dict[Annotated[str, AfterValidator(str.lower)], Webhook] = {}
+    allowed: Allowed = Field(default_factory=Allowed)
+
+
+class Increment(Strict):
+    column: str
+    """A key or a time that only grows."""
+    key: Texts = ()
+    """The columns that tell rows apart, if rows are changed as well as added."""
 
 
 class Source(Strict):
-    path: str = Field(min_length=1)
+    path: str | None = Field(None, min_length=1)
+    url: Url | None = None
+    include: Texts = ()
+    live: bool = False
+    refresh: str | None = None
+    """A timetable in words, or `never`. Left out, it is whenever a file changes, or else every hour."""
+    incremental: dict[str, Increment] = {}
+    """By table."""
+    reload: str = "every day at 3"
+    """When incremental tables are read whole, which is what notices deleted rows."""
+    confined: bool = False
+    """Added in chat, and so held to `allowed` each time it is read."""
     dates: Literal["day-first", "month-first"] | None = None
     decimal: Literal["point", "comma"] | None = None
     encoding: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if (self.path is None) == (self.url is None):
+            raise ValueError("A source has either a `path` or a `url`")
+        if self.path and "://" in self.path:
+            raise ValueError("That is a URL, so give it as `url`")
+        if self.live and (self.path or self.incremental):
+            raise ValueError("A live source has a `url`, and is not copied, so it takes no `path` or `incremental`")
+        return self
 
 
 class ExportFolder(Strict):

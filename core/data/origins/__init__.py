@@ -1,0 +1,1 @@
+"""Where sources' tables come from. Importing these modules does not import DuckDB or any driver."""
