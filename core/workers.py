@@ -26,7 +26,7 @@ T = TypeVar("T")
 _IN_BACKGROUND = ContextVar("in_background", default=False)
 _LENGTH = struct.Struct("!Q")
 # Workers run SQL that a model wrote, so they get no token or key from the environment.
-_INHERITED = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_")
+_INHERITED = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_", "SSL_CERT_")
 _STARTUP_SECONDS = 120
 
 

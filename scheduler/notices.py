@@ -15,15 +15,20 @@ from scheduler.schedule import Schedule, find_schedules, save_schedule
 _MOST_TOLD = 10
 
 
-def tell(tx: Connection, schedule: Schedule, text: str, account_ids: Collection[str] = (), *buttons: Button) -> None:
-    """Its owner, unless others are named. If none of them can be reached in chat, the admins."""
-    people = reachable(tx, ids=account_ids or [schedule.owner_id]) or reachable(tx, roles=["admin"])
+def tell_people(tx: Connection, account_ids: Collection[str], reply: Reply) -> None:
+    """If none of them can be reached in chat, the admins."""
+    people = reachable(tx, ids=account_ids) or reachable(tx, roles=["admin"])
     for account_id, person in list(people.items())[:_MOST_TOLD]:
-        own = tuple(Button(**button.model_dump(exclude={"id"})) for button in buttons)
-        reply = Reply(
-            text=f"“{schedule.outline.title}” ({schedule.id}) {text}", buttons=own, footprint=schedule.footprint
-        )
-        post(tx, Outgoing(reply=reply, place=Place.direct(person), asker=person, account_id=account_id))
+        own = reply.but(buttons=tuple(Button(**button.model_dump(exclude={"id"})) for button in reply.buttons))
+        post(tx, Outgoing(reply=own, place=Place.direct(person), asker=person, account_id=account_id))
+
+
+def tell(tx: Connection, schedule: Schedule, text: str, account_ids: Collection[str] = (), *buttons: Button) -> None:
+    """Its owner, unless others are named."""
+    reply = Reply(
+        text=f"“{schedule.outline.title}” ({schedule.id}) {text}", buttons=buttons, footprint=schedule.footprint
+    )
+    tell_people(tx, account_ids or [schedule.owner_id], reply)
 
 
 def button_for(schedule: Schedule, label: str, action: str) -> Button:

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from zoneinfo import available_timezones
 
+from core.errors import NotUnderstood
+from core.workspace.view import View
 from scheduler.slots import Timing
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
@@ -15,6 +17,15 @@ _TIME = re.compile(
 )
 _CRON = re.compile(r"(?:on |with )?cron [\"“`]?(?P<cron>\S+(?: [^\s\"”`]+){4})[\"”`]?(?: (?:in )?(?P<zone>\S+))?")
 _USUAL_HOUR = 9
+
+
+def timing_for(view: View, words: str, before: Timing | None) -> Timing:
+    """Without a zone of its own, it keeps the one it had, or else takes the workspace's."""
+    timing = read_timing(words, before.zone if before else view.options.timezone, view.calendar.week_starts)
+    if not timing:
+        raise NotUnderstood(f"I cannot read “{words}” as a timetable. Try “every Monday at 9” or “cron 0 9 * * 1”.")
+    timing.check(view.calendar.now)
+    return timing
 
 
 def read_timing(text: str, zone: str, week_starts: int) -> Timing | None:

@@ -26,11 +26,10 @@ from core.workspace.rules import DialKind
 from scheduler.conditions import read_condition
 from scheduler.destinations import DESTINATION, Destinations
 from scheduler.dispatch import check_owner, least_role
-from scheduler.phrases import read_timing
+from scheduler.phrases import timing_for
 from scheduler.pinning import view_at
 from scheduler.rights import ID, OfSchedule, editable
 from scheduler.schedule import Schedule, find_schedule, save_schedule
-from scheduler.slots import Timing
 from scheduler.templates import fill_template
 
 _OFTEN = "every|each|daily|weekly|monthly|quarterly|hourly|on the|on weekdays|(?:on |with )?cron"
@@ -127,7 +126,9 @@ class Planning:
         after = Schedule(
             id=before.id if before else new_id("sch"),
             owner_id=view.account.id,
-            timing=before.timing if before and not wish.when else _timing(call, wish.when, before),
+            timing=before.timing
+            if before and not wish.when
+            else timing_for(view, wish.when, before.timing if before else None),
             destination=before.destination
             if before and not wish.to
             else await self._destinations.read(call, wish.to or "here"),
@@ -215,12 +216,3 @@ async def _read_sentence(_call: Call, sentence: Sentence) -> Request:
 
 async def _take_over(_call: Call, arguments: OfSchedule) -> Request:
     return Request("schedule", {"schedule": arguments.schedule})
-
-
-def _timing(call: Call, words: str, before: Schedule | None) -> Timing:
-    view = call.view
-    timing = read_timing(words, before.timing.zone if before else view.options.timezone, view.calendar.week_starts)
-    if not timing:
-        raise NotUnderstood(f"I cannot read “{words}” as a timetable. Try “every Monday at 9” or “cron 0 9 * * 1”.")
-    timing.check(view.calendar.now)
-    return timing

@@ -12,6 +12,7 @@ from core.linking.accounts import members_of
 from core.store.database import Database
 from core.store.schema import schedules
 from scheduler.history import queue_run
+from scheduler.pipelines.running import claim_due
 from scheduler.schedule import Schedule, find_schedule, save_schedule
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Timetable:
         due = select(schedules.c.id).where(schedules.c.next_slot <= now)
         for schedule_id in await self._db.read(lambda tx: tx.scalars(due).all()):
             await self._db.write(_claim, schedule_id, now)
+        await self._db.write(claim_due, now)
 
 
 async def _wake(due: asyncio.Event) -> None:

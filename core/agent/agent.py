@@ -34,6 +34,8 @@ _DOUBTFUL = "\nThis was not shown, because of the doubt above. Correct the query
 _TOO_LONG = "The model's answer ran past its length limit. Ask for less at a time."
 _PLAN_CHARACTERS = 600
 _GIVEN_CHARACTERS = 5_000
+_RUN_IT: ModelMessage = {"role": "user", "content": "[Do not write SQL in your reply. Call run_sql with it.]"}
+_MARKDOWN = re.compile(r"\*\*|^#+ |^```\w*$\n?|`", re.MULTILINE)
 _NUDGE: ModelMessage = {"role": "user", "content": "[Your reply was empty. Call a tool, or answer.]"}
 
 
@@ -160,6 +162,12 @@ async def _from_words(call: Call, work: Work, completion: Completion, checker: C
             raise Refusal("The model gave no answer. Try again, or put it another way.")
         work.add(_NUDGE)
         return None
+    if "```" in completion.text and not work.results and not re.search(r"sql|query", work.turn.text, re.IGNORECASE):
+        if work.repaired:
+            raise Refusal("The model wrote a query but did not run it. It may not be able to use tools.")
+        work.repaired = True
+        work.add(completion.message, _RUN_IT)
+        return None
     faults = await checker.faults(completion.text, work.results)
     if faults and not work.repaired and work.turn.model_calls < limits.max_steps:
         work.repaired = True
@@ -172,7 +180,7 @@ async def _from_words(call: Call, work: Work, completion: Completion, checker: C
     if not (prose or shown):
         raise Refusal("I could not find figures in the data to support an answer. Try asking more specifically.")
     work.add(completion.message | {"content": prose or "(Sayso showed the result in its own words.)"})
-    return Conclusion(shown, prose=prose, cut=bool(faults))
+    return Conclusion(shown, prose=_MARKDOWN.sub("", prose).strip(), cut=bool(faults))
 
 
 def _from_calls(done: Sequence[_Done]) -> Conclusion | None:

@@ -18,6 +18,7 @@ AnalysisName = Literal[
     "show_concentration",
     "show_seasonality",
     "forecast_metric",
+    "watch_pipelines",
 ]
 
 

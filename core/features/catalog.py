@@ -102,7 +102,8 @@ async def list_metrics(call: Call, arguments: Page) -> Reply:
 
 async def search(call: Call, arguments: Search) -> Reply:
     view, wanted = call.view, words_of(arguments.words)
-    matching = rank_definitions((*view.layer.metrics.values(), *view.layer.dimensions.values()), arguments.words)
+    defined: list[Metric | Dimension] = [*view.layer.metrics.values(), *view.layer.dimensions.values()]
+    matching = rank_definitions(defined, arguments.words)
     facts = [
         *(_defined(d, f" ({type(d).__name__.lower()})") for d in matching[:_FOUND]),
         *(_table(view, visible, wanted) for visible in view.sight.index.matching(arguments.words)[:_FOUND]),

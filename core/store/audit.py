@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, func, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, func, insert, or_, select
 
 from core.store.schema import accounts, audit, dropped_tables, tables
 
@@ -93,12 +93,16 @@ def span(tx: Connection, search: Search, latest: int | None) -> tuple[int, int]:
     return (tx.scalar(earlier.offset(latest).limit(1)) or 0 if latest else 0), last
 
 
-def page(tx: Connection, search: Search, after: int, last: int) -> Sequence[Row[Any]]:
+def page(tx: Connection, search: Search, after: int, last: int) -> Sequence[Any]:
     matches = _REPORTED.where(audit.c.id > after, audit.c.id <= last, *search.conditions())
     return tx.execute(matches.order_by(audit.c.id).limit(_PAGE)).all()
 
 
 def table_names(tx: Connection) -> dict[str, tuple[str, str]]:
     """The source and name of each table that there is or was, by id."""
-    rows = (row for table in (dropped_tables, tables) for row in tx.execute(select(table.c["id", "source", "name"])))
+    rows = (
+        row
+        for table in (dropped_tables, tables)
+        for row in tx.execute(select(table.c.id, table.c.source, table.c.name))
+    )
     return {row.id: (row.source, row.name) for row in rows}

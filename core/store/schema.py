@@ -293,6 +293,23 @@ runs = Table(
     Index("ix_runs_slot", "schedule_id", "slot", "account_id", "by_hand", unique=True),
 )
 
+pipelines = Table(
+    "pipelines",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("owner_id", "accounts"),
+    Column("next_slot", Moment, index=True),
+    Column("about", Text, nullable=False),
+)
+
+pipeline_logs = Table(
+    "pipeline_logs",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    _part_of("pipeline_id", "pipelines"),
+    Column("about", Text, nullable=False),
+)
+
 feedback = Table(
     "feedback",
     metadata,

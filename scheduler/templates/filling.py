@@ -78,6 +78,8 @@ def _analyses(part: Part, scope: Scope, template: Template, view: View) -> Itera
         if not 0 < len(tables) <= _MOST_TABLES:
             raise Refusal(f"The {template.title.lower()} needs 1 to {_MOST_TABLES} tables. Name some from `tables`.")
         yield from (Analysis(name=part.analysis, table=visible.name) for visible in tables)
+    elif part.of == "nothing":
+        yield Analysis(name=part.analysis)
     elif part.of == "the table":
         yield Analysis(name=part.analysis, table=scope.table, metrics=scope.metrics, period=period)
     elif not scope.metrics:

@@ -19,7 +19,7 @@ class _Strict(BaseModel):
 
 class Part(_Strict):
     analysis: AnalysisName
-    of: Literal["first metric", "each metric", "all metrics", "each table", "the table"] = "first metric"
+    of: Literal["first metric", "each metric", "all metrics", "each table", "the table", "nothing"] = "first metric"
     period: str | None = None
     """In place of the template's."""
     by: str | None = None

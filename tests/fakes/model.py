@@ -14,7 +14,7 @@ API_KEY = "sk-test-key"
 _ids = itertools.count(1)
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     function = {"name": name, "arguments": json.dumps(arguments)}
     return {"tool_calls": [{"id": f"call_{next(_ids)}", "type": "function", "function": function}]}
 

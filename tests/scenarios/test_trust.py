@@ -48,6 +48,14 @@ async def test_with_no_data_behind_it_a_figure_is_never_shown(world):
     assert "35" not in (await world.ask(viewer, "count them")).text
 
 
+async def test_words_with_no_query_behind_them_say_so_and_hold_no_markup(world):
+    viewer, unrun = world.linked("viewer"), "```sql\nSELECT name FROM customers\n```"
+    world.model.will(unrun, unrun, "**Tents** sell best.")
+
+    assert "did not run it" in (await world.ask(viewer, "who buys?")).text
+    assert (await world.ask(viewer, "what sells?")).text == "Tents sell best.\nNo query was run for this"
+
+
 async def test_an_inflated_sum_goes_back_to_the_model_and_is_flagged_if_it_insists(world):
     world.model.otherwise = lambda _: call("run_sql", sql=INFLATED, final=True)
     reply = await world.ask(world.linked("viewer"), "what did customers bring in?")

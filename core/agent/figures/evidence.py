@@ -89,7 +89,7 @@ def _is_counted(figure: Figure, focus: Focus) -> bool:
         return any(map(figure.matches, derivations.ranks(focus)))
     others = [other for other in focus.figures if other is not figure]
     if figure.is_bound and (sides := set(derivations.beyond(focus, figure))):
-        return bool(sides & focus.counts) or (figure.whole in derivations.tallies(focus))
+        return bool(sides & focus.counts) or (figure.whole in set(derivations.tallies(focus)))
     if figure.kind != "amount" or figure.readings[-1].value > focus.sheet.row_count:
         return False
     if bounds := [other for other in others if other.is_bound and figure.is_tally]:

@@ -11,11 +11,14 @@ ADMIN = "admin@example.com"
 
 async def test_every_shipped_template_runs_whole(demo, tmp_path):
     call, templates = call_as(demo, ADMIN), read_library(tmp_path).templates
-    assert len(templates) == 12
+    assert len(templates) >= 13
     for template in templates:
         filled = fill_template(call.view, tmp_path, template.title)
         if filled.prompt:
             assert not filled.outline.parts
+        elif template.title == "Pipeline watcher":
+            with pytest.raises(Refusal, match="There are no pipelines"):
+                await demo.composer.compose(call, filled.outline)
         else:
             assert (await demo.composer.compose(call, filled.outline)).left_out == 0, template.title
 

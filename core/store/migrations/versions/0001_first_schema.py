@@ -311,6 +311,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("account_id", "destination", name=op.f("pk_own_keys")),
     )
     op.create_table(
+        "pipelines",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Text(), nullable=False),
+        sa.Column("next_slot", sa.DateTime(), nullable=True),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_pipelines_owner_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pipelines")),
+    )
+    op.create_index(op.f("ix_pipelines_next_slot"), "pipelines", ["next_slot"], unique=False)
+    op.create_index(op.f("ix_pipelines_owner_id"), "pipelines", ["owner_id"], unique=False)
+    op.create_table(
         "saved",
         sa.Column("account_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -392,6 +403,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_held_replies")),
     )
     op.create_index(op.f("ix_held_replies_mission_id"), "held_replies", ["mission_id"], unique=False)
+    op.create_table(
+        "pipeline_logs",
+        sa.Column("number", SERIAL, nullable=False),
+        sa.Column("pipeline_id", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["pipeline_id"], ["pipelines.id"], name=op.f("fk_pipeline_logs_pipeline_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_pipeline_logs")),
+    )
+    op.create_index(op.f("ix_pipeline_logs_pipeline_id"), "pipeline_logs", ["pipeline_id"], unique=False)
     op.create_table(
         "runs",
         sa.Column("id", sa.Text(), nullable=False),

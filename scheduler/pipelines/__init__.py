@@ -1,0 +1,1 @@
+"""Pipelines: ordered SQL steps that rebuild tables on a timetable, as their owner."""
