@@ -36,17 +36,23 @@ from core.features.briefs.curating import Curating
 from core.features.briefs.showing import Showing
 from core.features.catalog import Browsing
 from core.features.changes.feature import Changes
+from core.features.changes.writing import Writing
 from core.features.choosing import Choosing
+from core.features.dbt.feature import Dbt
+from core.features.dbt.review import review_dbt
 from core.features.deciding import Deciding
 from core.features.guidance import Guidance
 from core.features.learning.reviewing import Reviewing
 from core.features.learning.verifying import Verifying
 from core.features.memory.feature import Memory
 from core.features.missions import Missions
+from core.features.modelling.feature import Modelling
+from core.features.modelling.gaps import review_catalog
 from core.features.models.own import OwnModel, drop_keys
 from core.features.models.profiles import Profiling
 from core.features.models.usage import Usage
 from core.features.origins import Origins
+from core.features.places import Places
 from core.features.proposals.planner import Planner
 from core.features.proposals.proposing import Proposing
 from core.features.queries import Queries
@@ -54,6 +60,10 @@ from core.features.results import Results
 from core.features.saved.keeping import Keeping
 from core.features.saved.running import Running
 from core.features.sharing import Sharing
+from core.features.sources.direct import DirectSources
+from core.features.sources.feature import Sources
+from core.features.sources.refreshing import Refresher
+from core.features.uploads.feature import Uploads
 from core.linking.codes import cancel_codes
 from core.linking.departures import Departures
 from core.settings import Settings
@@ -69,8 +79,13 @@ from scheduler.history import RUNS
 from scheduler.managing import Managing
 from scheduler.notices import orphan_all
 from scheduler.outside import PARCELS, Outside
+from scheduler.pipelines.building import Builder
+from scheduler.pipelines.proposing import Drafting
+from scheduler.pipelines.running import BUILDS, Builds, pause_pipelines_of
+from scheduler.pipelines.watching import Watching
 from scheduler.planning import Planning
 from scheduler.preparation import Preparation
+from scheduler.refresh import Refreshes, check_timetables
 from scheduler.runs import Runs
 from scheduler.templates.feature import Templates
 from scheduler.timetable import Timetable
@@ -93,7 +108,9 @@ class Sayso:
 
         engine = Engine(workers, settings.tables_dir, settings.key_for("masks"))
         reader = Reader(engine)
-        copier = Copier(workers, settings.tables_dir, clock)
+        copier = Copier(workers, settings.tables_dir, clock, check_timetables)
+        refresher = Refresher(db, copier, settings.home, clock)
+        self.sources = DirectSources(db, copier, refresher, clock)
         self.registry = Registry()
         self.departures = Departures()
         self.applier = Applier(db, engine, copier, self.departures, self.registry.names, settings.home, clock)
@@ -109,17 +126,37 @@ class Sayso:
         presenter = Presenter(workers)
         self.composer = Composer(self.runner, self.models, presenter.present, footer)
         agent = Agent(db, self.models, self.registry, self.runner, reader)
-        self.conversation = Conversation(db, self.registry, self.runner, reader, presenter, self._audiences, agent)
+        self.uploads = Uploads(db, self.runner, workers, settings.tables_dir)
+        self.conversation = Conversation(
+            db, self.registry, self.runner, reader, presenter, self._audiences, agent, self.uploads
+        )
 
         showing = Showing(db, self.composer, workers)
         destinations = Destinations(db, self.views, self._audiences, settings)
+        builder = Builder(Writing(db, reader, settings), settings)
+        planner = Planner(db, self.views, engine)
         features: dict[str, list[Feature]] = {
-            "Data": [Browsing(reader), Queries(db, reader, clock), Results(db, workers), Origins(db), Choosing(db)],
-            ANALYSES: [Analyses(db, reader, clock)],
+            "Data": [
+                Places(self.uploads, workers, settings),
+                Browsing(reader),
+                Queries(db, reader, clock),
+                Results(db, workers),
+                Origins(db),
+                Choosing(db),
+            ],
+            "Pipelines": [Watching(db, clock), Drafting(db, builder, reader)],
+            ANALYSES: [Analyses(db, reader, clock, {"review_catalog": review_catalog, "review_dbt": review_dbt})],
             "Schedules": [Managing(db, clock), Planning(db, self.composer, destinations, reader, settings)],
-            "Changes": [Changes(db, reader, settings), Deciding(db, self.approvals, clock)],
+            "Changes": [Changes(db, reader, settings), self.uploads, Deciding(db, self.approvals, clock)],
             "Saving": [Keeping(db, self.registry), Running(db)],
-            "Definitions": [Proposing(db, Planner(db, self.views, engine)), Verifying(db), Reviewing(db)],
+            "Definitions": [
+                Proposing(db, planner),
+                Modelling(reader, planner, self.models),
+                Dbt(planner, engine, settings.home),
+                Verifying(db),
+                Reviewing(db),
+            ],
+            "Sources": [Sources(db, copier, refresher, settings.home)],
             "Missions": [Missions(db, clock), Sharing(db, self._audiences, clock)],
             "Account": [
                 OwnAccount(db, clock),
@@ -136,9 +173,12 @@ class Sayso:
         self.timetable = Timetable(db, clock)
         preparation = Preparation(self.composer, self.conversation, self.runner, reader)
         self._runs = Runs(db, self.views, preparation, settings, clock)
-        self.upkeep = Upkeep(db, self.views, copier, self.approvals, settings, clock)
+        self.upkeep = Upkeep(
+            db, self.views, Refreshes(db, self.views, refresher, clock), self.approvals, settings, clock
+        )
         self.upkeep.chores.append(self._runs.give_up_waiting)
-        self.departures.register(orphan_all)
+        self.departures.register(orphan_all, pause_pipelines_of)
+        self._builds = Builds(db, self.views, builder, self.departures, settings, clock)
 
     def loops(self, platforms: Mapping[str, Platform], pace: Pace) -> list[Loop]:
         """All that runs for as long as Sayso is in chat."""
@@ -151,6 +191,7 @@ class Sayso:
             Dispatcher(self.db, SENDS, courier.deliver, at_once=16).run(),
             Dispatcher(self.db, DEACTIVATIONS, self.direct_changes.on_deactivation, at_once=1).run(),
             Dispatcher(self.db, RUNS, self._runs.carry_out, at_once=4).run(),
+            Dispatcher(self.db, BUILDS, self._builds.carry_out, at_once=2).run(),
             Dispatcher(self.db, RECEIPTS, self._runs.on_receipt, at_once=2).run(),
             Dispatcher(self.db, PARCELS, Outside(self.db, self.views, self.settings).deliver, at_once=4).run(),
             self.timetable.run(self.upkeep.once),

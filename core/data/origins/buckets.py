@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from core.data.files import Loaded
-from core.data.files.listing import format_of
+from core.data.files.listing import known_format
 from core.data.origins.downloads import MOST_BYTES, Downloads, check_size
 from core.data.origins.origin import Offered
 from core.errors import Refusal
@@ -35,8 +35,8 @@ class Bucket:
     def files(self) -> list[Any]:
         key = unquote(urlsplit(self.url).path).strip("/")
         with self._store() as store:
-            listed = [store.head(key)] if _format(key) else store.list_with_delimiter(key or None)["objects"]
-        if not (files := [file for file in listed if _format(file["path"])]):
+            listed = [store.head(key)] if known_format(key) else store.list_with_delimiter(key or None)["objects"]
+        if not (files := [file for file in listed if known_format(file["path"]) not in (None, "document")]):
             raise Refusal(f"{self.url} holds no data files. Name the prefix that the files themselves are under.")
         if len(files) > _MOST_FILES:
             raise Refusal(f"{self.url} holds more than {_MOST_FILES:,} files, and each would be a table.")
@@ -89,7 +89,7 @@ class Buckets(Downloads):
         tables: list[Offered] = []
         for file in self.bucket.files():
             key = PurePosixPath(file["path"])
-            if _format(key.name) == "excel":
+            if known_format(key.name) == "excel":
                 tables += self.offered(self.bucket.fetch(str(key), self.new_folder(), MOST_BYTES))
             else:
                 tables.append(
@@ -107,10 +107,3 @@ class Buckets(Downloads):
             return super().copy(replace(table, address=(str(file), table.name)), target)
         finally:
             file.unlink()
-
-
-def _format(key: str) -> str | None:
-    try:
-        return None if PurePosixPath(key).name.startswith((".", "_", "~$")) else format_of(Path(key))
-    except Refusal:
-        return None

@@ -126,3 +126,29 @@ async def test_an_iceberg_table_is_copied_as_of_its_latest_snapshot(sayso, compa
     table.delete("code = '008'")
     await apply_text(sayso, company, text)
     assert await rows(sayso, "FROM fees") == (("007", "1.50"),)
+
+
+async def test_use_adds_a_file_privately_from_an_opened_host_only(sayso, company, site):
+    (address, asked), viewer = site, Typist(sayso, "viewer")
+    assert "not a host that an admin has opened" in await viewer.says(f"use {address}/fees.csv")
+    assert not asked
+
+    await apply_text(sayso, company, f"allowed: {{hosts: ['{address.removeprefix('http://')}']}}")
+    assert "not a host" in await viewer.says(f"use {address}/moved.csv")
+    assert "answered 404" in await viewer.says(f"use {address}/gone.csv")
+    assert "2 rows" in await viewer.says(f"use {address}/fees.csv")
+    assert "3.75" in await viewer.says("sql SELECT sum(amount) FROM fees")
+    assert "no table" in await Typist(sayso, "admin").says("sql FROM fees")
+
+
+async def test_use_lists_an_opened_folder_and_follows_no_link_out_of_it(sayso, company):
+    viewer, drop = Typist(sayso, "viewer"), company / "drop"
+    drop.mkdir()
+    (drop / "fees.csv").write_text(CSV)
+    (drop / "pay.csv").symlink_to(company / "data" / "salaries.csv")
+    await apply_text(sayso, company, "allowed: {folders: [./drop]}")
+
+    assert "2 files there" in await viewer.says(f"use {drop}")
+    for outside in (drop / "pay.csv", drop / ".." / "data" / "salaries.csv"):
+        assert "not in a folder that an admin has opened" in await viewer.says(f"use {outside}")
+    assert "2 rows" in await viewer.says(f"use {drop}/fees.csv")
