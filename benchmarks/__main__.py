@@ -4,7 +4,7 @@ import functools
 import tempfile
 from pathlib import Path
 
-from benchmarks import change_preview, chart_question, crowd, weekly_review
+from benchmarks import change_preview, chart_question, crowd, large_file, weekly_review
 from benchmarks.stage import PEOPLE, Stage, report
 
 
@@ -24,6 +24,7 @@ PARTS = {
     "crowd": lambda: crowd.measure(stage(1_000_000)),
     "change": lambda: change_preview.measure(Path(scratch)),
     "review": lambda: weekly_review.measure(stage(10_000_000)),
+    "file": lambda: large_file.measure(Path(scratch)),
     "commands": commands,
 }
 

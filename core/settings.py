@@ -38,6 +38,7 @@ class Settings(BaseModel):
     slack_app_token: SecretStr | None = None
     slack_api_url: str = "https://slack.com/api/"
 
+    slack_files_origin: str = "https://files.slack.com"
     teams_app_id: str | None = None
     teams_app_secret: SecretStr | None = None
     teams_tenant_id: str | None = None

@@ -1,7 +1,8 @@
 """Commands that ask as a person."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from bots.server import Sayso
     from core.actions.action import Call
     from core.conversation.conversation import Answer
+    from core.features.uploads.holding import Dropped
 
 app = typer.Typer()
 
@@ -29,8 +31,14 @@ def sql(statement: Annotated[str, typer.Argument(metavar="SQL")], email: As, as_
 
 @app.command()
 def ask(
-    text: Annotated[str, typer.Argument(help="A question, or a chat command.")],
     email: As,
+    text: Annotated[str, typer.Argument(help="A question, or a chat command.")] = "",
+    file: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Upload this file first.")] = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, typer.Option(help="How the file writes dates.")
+    ] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The file's decimal mark.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The file's encoding.")] = None,
     mission: Annotated[str | None, typer.Option(metavar="ID", help="Carry on this mission.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where to save charts and files. [default: the home]")
@@ -41,7 +49,11 @@ def ask(
     import asyncio
 
     with opened(charts=True) as sayso:
-        answer = asyncio.run(take_turn(sayso, email, text, mission))
+        from core.data.files import ReadOptions
+        from core.features.uploads.holding import Dropped
+
+        files = [Dropped.local(path, path.name, ReadOptions(dates, decimal, encoding)) for path in file or ()]
+        answer = asyncio.run(take_turn(sayso, email, text, mission, files=files))
     finish(answer, out or sayso.settings.saved_dir, as_json)
 
 
@@ -80,7 +92,13 @@ def call_as(sayso: "Sayso", email: str) -> "Call":
 
 
 async def take_turn(
-    sayso: "Sayso", email: str, text: str, mission_id: str | None = None, *, typed: bool = True
+    sayso: "Sayso",
+    email: str,
+    text: str,
+    mission_id: str | None = None,
+    *,
+    typed: bool = True,
+    files: Sequence["Dropped"] = (),
 ) -> "Answer":
     from dataclasses import replace
 
@@ -92,6 +110,8 @@ async def take_turn(
     with sayso.db.begin() as tx:
         mission_id = own_mission(tx, account_id, mission_id).id if mission_id else start_mission(tx, account_id, now)
         turn = start_turn(tx, mission_id, text, now)
-    answer = await sayso.conversation.take_turn(replace(call, mission_id=mission_id, turn_id=turn.id), turn)
+    answer = await sayso.conversation.take_turn(
+        replace(call, mission_id=mission_id, turn_id=turn.id), turn, files=files
+    )
     await sayso.db.write(end_turn, answer.turn, sayso.clock())
     return answer

@@ -28,7 +28,7 @@ def print_outcome(outcome: Outcome, *, as_json: bool) -> None:
         return _print_rows(outcome.rows, as_json=as_json)
     reply = outcome.card if isinstance(outcome, Waiting) else outcome
     if not as_json:
-        return say("\n".join([plain_text(reply), *_how_to_settle([reply])]))
+        return say("\n".join([plain_text(reply), *_texts_attached(reply), *_how_to_settle([reply])]))
     approval = {"approval": reply.card.id} if reply.card else {}
     about = {"status": "waiting"} if isinstance(outcome, Waiting) else {"status": "answered", "text": plain_text(reply)}
     return typer.echo(json.dumps(about | approval))
@@ -37,6 +37,10 @@ def print_outcome(outcome: Outcome, *, as_json: bool) -> None:
 def print_applied(applied: Applied, *, dry_run: bool) -> None:
     made = "Not applied: this was a dry run." if dry_run else "Applied."
     say("\n".join([*applied.differences, *applied.notes, made if applied.differences else "Nothing to change."]))
+
+
+def _texts_attached(reply: Reply) -> list[str]:
+    return [f"\n{file.name}:\n{file.content.decode()}" for file in reply.files if file.media_type == "text/plain"]
 
 
 def _how_to_settle(replies: Sequence[Reply]) -> list[str]:
@@ -65,7 +69,7 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
             r.rows.as_json() | {"id": r.id, "sql": r.sql, "chart": chart if r.id == turn.result_id else None}
             for r in answer.results
         ]
-        text = "\n\n".join(plain_text(each.but(table=None)) for each in (reply, *reply.details))
+        text = "\n\n".join(plain_text(each.but(table=None)) for each in (*answer.cards, reply, *reply.details))
         about = {"mission": turn.mission_id, "status": turn.status, "text": text, "verified": answer.verified}
         if turn.status == "waiting" and reply.card:
             about["approval"] = reply.card.id
@@ -84,7 +88,7 @@ def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
         *(f"Chart: {_save(folder, turn.id, f'{n}-{image.name}', image.png)}" for n, image in enumerate(pictures, 1)),
         *(f"File: {_save(folder, turn.id, file.name, file.content)}" for file in reply.files),
         *_how_to_settle([*answer.cards, reply]),
-        *(f"Try: {button.label}" for button in reply.suggestions),
+        *(f"Try: {button.says or button.label}" for button in reply.suggestions),
         *([f"Mission: {turn.mission_id}"] if turn.transcript else []),
     ]
     say("\n".join(lines))

@@ -1,10 +1,11 @@
 """What a person types or presses on the page, as messages and clicks in the inbox."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from bots.playground.history import History, can_read
 from bots.playground.posts import Body
 from bots.playground.roster import DIRECT, PLAYGROUND, Person
+from bots.playground.tray import Tray
 from core.delivery.inbox import Click, Inbox, Message
 from core.delivery.place import Place
 from core.errors import Refusal
@@ -14,7 +15,8 @@ from core.store.columns import new_id
 class Typed(BaseModel):
     conversation: str
     thread: str = ""
-    text: str = Field(pattern=r"\S")
+    text: str
+    files: tuple[str, ...] = ()
 
 
 class Pressed(BaseModel):
@@ -23,15 +25,20 @@ class Pressed(BaseModel):
 
 
 class Events:
-    def __init__(self, history: History, inbox: Inbox) -> None:
+    def __init__(self, history: History, inbox: Inbox, tray: Tray) -> None:
         self._history = history
         self._inbox = inbox
+        self._tray = tray
 
     async def say(self, person: Person, typed: Typed) -> None:
+        if not (typed.text.strip() or typed.files):
+            raise Refusal("That message is empty. Type it again.")
         key = new_id(PLAYGROUND)
         place = self._place(person, typed, key)
-        self._history.put(key, place, person.id, Body(text=typed.text))
-        await self._inbox.receive(Message(key, person.identity, place, typed.text))
+        files = tuple(map(self._tray.take, typed.files))
+        shown = "\n".join(filter(None, [typed.text, *(f"Attached: {file.name}" for file in files)]))
+        self._history.put(key, place, person.id, Body(text=shown))
+        await self._inbox.receive(Message(key, person.identity, place, typed.text, attachments=files))
 
     async def press(self, person: Person, pressed: Pressed) -> None:
         found = self._history.find(person, pressed.post)

@@ -1,8 +1,12 @@
 """Sends replies to the playground's page."""
 
+from collections.abc import AsyncGenerator
+
 from bots.playground.history import History
 from bots.playground.posts import SAYSO, Body, file_body, reply_body
 from bots.playground.roster import CHANNELS, PEOPLE
+from bots.playground.tray import Tray
+from core.delivery.inbox import Attachment
 from core.delivery.place import Place
 from core.delivery.platform import Envelope, Profile, Readers
 from core.linking.links import Identity
@@ -10,8 +14,9 @@ from core.rendering.reply import File, Reply
 
 
 class PlaygroundPlatform:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, tray: Tray) -> None:
         self._history = history
+        self._tray = tray
 
     async def profile(self, person: Identity) -> Profile:
         return Profile(member=True, email=PEOPLE[person.user_id].email)
@@ -23,6 +28,9 @@ class PlaygroundPlatform:
 
     def takes_files(self, place: Place) -> bool:
         return True
+
+    def fetch(self, attachment: Attachment) -> AsyncGenerator[bytes]:
+        return self._tray.fetch(attachment)
 
     async def send(self, envelope: Envelope, reply: Reply) -> str:
         return self._put(envelope, reply_body(reply, self._history.keep))

@@ -15,6 +15,7 @@ from bots.playground.guard import guard
 from bots.playground.history import History
 from bots.playground.posts import Post
 from bots.playground.roster import CHANNELS, PEOPLE, Person
+from bots.playground.tray import Tray
 from core.delivery.inbox import Inbox
 from core.errors import Refusal
 
@@ -30,8 +31,8 @@ _PAGE = Path(__file__).with_name("page")
 _POSTS = TypeAdapter(list[Post])
 
 
-def build_site(history: History, inbox: Inbox, model_name: str | None) -> web.Application:
-    events = Events(history, inbox)
+def build_site(history: History, inbox: Inbox, tray: Tray, model_name: str | None) -> web.Application:
+    events = Events(history, inbox, tray)
     sockets: set[web.WebSocketResponse] = set()
 
     async def page(_request: web.Request) -> web.FileResponse:
@@ -44,6 +45,12 @@ def build_site(history: History, inbox: Inbox, model_name: str | None) -> web.Ap
     async def say(request: web.Request) -> web.Response:
         await events.say(_person(request), Typed.model_validate_json(await request.read()))
         return web.Response(status=204)
+
+    async def attach(request: web.Request) -> web.Response:
+        if request.content_length is None:
+            raise web.HTTPLengthRequired
+        name = request.query.get("name", "")
+        return web.Response(text=await tray.put(name, request.content_length, request.content.iter_any()))
 
     async def press(request: web.Request) -> web.Response:
         await events.press(_person(request), Pressed.model_validate_json(await request.read()))
@@ -84,6 +91,7 @@ def build_site(history: History, inbox: Inbox, model_name: str | None) -> web.Ap
             web.post("/people/{person}/messages", say),
             web.post("/people/{person}/clicks", press),
             web.get("/people/{person}/posts", posts),
+            web.post("/files", attach),
             web.get("/files/{token}", download),
         ]
     )

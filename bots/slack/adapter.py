@@ -97,4 +97,4 @@ async def open_slack(settings: Settings, inbox: Inbox) -> AsyncIterator[SlackAda
     async with signed_in(settings) as (api, home, app_token):
         directory = Directory(api, home, inbox)
         app = build_app(api, home, directory, inbox, Seal(settings))
-        yield SlackAdapter(SlackPlatform(api, directory), app, app_token)
+        yield SlackAdapter(SlackPlatform(api, directory, settings.slack_files_origin), app, app_token)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,15 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bots.download import download
+from core.delivery.inbox import Attachment
 from core.delivery.platform import Undeliverable
 from core.store.dispatcher import TryLater
 
 _PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited", "rate_limited"}
 _WANT_JSON = ("chat.", "views.")
 _SECONDS = 30
+_NO_SCOPE = "Slack would not give me that file, so ask an admin to add the files:read scope and reinstall the app."
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,9 @@ class SlackApi:
             "files.completeUploadExternal", files=json.dumps([{"id": slot["file_id"], "title": name}]), **share_to
         )
         return str(slot["file_id"])
+
+    def download(self, attachment: Attachment, origin: str) -> AsyncGenerator[bytes]:
+        return download(self._session, attachment, origin, {"Authorization": f"Bearer {self.client.token}"}, _NO_SCOPE)
 
     def _sorted(self, limit: tuple[str, str], response: Any) -> Exception:
         status = getattr(response, "status_code", None) or response.status

@@ -4,7 +4,7 @@ from typing import Any
 
 from bots.slack.api import Installation
 from bots.slack.text import as_typed
-from core.delivery.inbox import HOME, Click, Message
+from core.delivery.inbox import HOME, Attachment, Click, Message
 from core.delivery.place import Place
 from core.linking.links import Identity
 
@@ -28,7 +28,15 @@ def read_event(event: Payload, home: Installation) -> Message | None:
     else:
         return None
     # One message can arrive as two events with different ids, so its own address is the key.
-    return Message(f"{SLACK}:{channel}:{event['ts']}", sender, place, as_typed(text, home.bot_user_id))
+    key, files = f"{SLACK}:{channel}:{event['ts']}", tuple(map(_attachment, event.get("files") or ()))
+    return Message(key, sender, place, as_typed(text, home.bot_user_id), attachments=files)
+
+
+def _attachment(file: Payload) -> Attachment:
+    """A file in a Slack Connect channel, or one that Slack has hidden, comes without an address."""
+    address = file.get("url_private") or ""
+    problem = "" if address else "Slack did not give me that file, so send it to me in a direct message."
+    return Attachment(file.get("name") or "", address, file.get("size") or 0, problem)
 
 
 def read_command(command: Payload, home: Installation) -> Message:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
 from typing import Any
 
 from bots.slack.api import SlackApi
@@ -11,7 +11,7 @@ from bots.slack.blocks import Block, blocks_of
 from bots.slack.directory import Directory
 from bots.slack.text import escape, pieces
 from core.delivery.budget import Budget
-from core.delivery.inbox import HOME
+from core.delivery.inbox import HOME, Attachment
 from core.delivery.place import Place
 from core.delivery.platform import Envelope, Profile, Readers, Undeliverable
 from core.linking.links import Identity
@@ -32,8 +32,9 @@ _CLOCK_SKEW_SECONDS = 30
 
 
 class SlackPlatform:
-    def __init__(self, api: SlackApi, directory: Directory) -> None:
+    def __init__(self, api: SlackApi, directory: Directory, files_origin: str) -> None:
         self._api = api
+        self._files_origin = files_origin
         self._directory = directory
         # chat.update allows 50 a minute. Posting a progress line spends one too, for the answer that will replace it.
         self._progress_budget = Budget(burst=20, per_minute=28)
@@ -46,6 +47,9 @@ class SlackPlatform:
 
     def takes_files(self, place: Place) -> bool:
         return True
+
+    def fetch(self, attachment: Attachment) -> AsyncGenerator[bytes]:
+        return self._api.download(attachment, self._files_origin)
 
     async def show_progress(self, envelope: Envelope, reply: Reply) -> str | None:
         if not self._progress_budget.spend(first=not envelope.replacing):

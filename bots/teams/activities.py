@@ -1,12 +1,13 @@
 """Teams' activities as messages and clicks."""
 
+import re
 from typing import Any
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field
 
 from bots.teams.references import Contact, Conversation, Kind
 from bots.teams.text import as_typed
-from core.delivery.inbox import HOME, Click, Message
+from core.delivery.inbox import HOME, Attachment, Click, Message
 from core.delivery.place import Place
 from core.linking.links import Identity
 
@@ -14,6 +15,15 @@ TEAMS = "teams"
 CHANNEL_ID = "msteams"
 BOT_PREFIX = "28:"
 CARD_ACTION = "adaptiveCard/action"
+
+_FILES = ("application/vnd.microsoft.teams.file.download.info", "reference")
+_SPEAKS_OF_A_FILE = re.compile(
+    r"\b(the|this|my|see) attach(ment\b(?! rate)|ed\W*$)|\battached (file|csv|excel|xlsx|(spread)?sheet|workbook)",
+    re.IGNORECASE,
+)
+_DID_NOT_ARRIVE = Attachment(
+    "", problem="Your file did not arrive, as Teams gives me files only in our personal chat. Send it to me there."
+)
 
 
 def at(*path: str, default: Any = "") -> Any:
@@ -25,6 +35,12 @@ class _Entity(BaseModel):
     type: str = ""
     text: str | None = None
     mentioned_id: str | None = at("mentioned", "id")
+
+
+class _Attached(BaseModel):
+    kind: str | None = at("contentType")
+    name: str | None = None
+    address: str | None = at("content", "downloadUrl")
 
 
 class Activity(BaseModel):
@@ -39,6 +55,7 @@ class Activity(BaseModel):
     text: str | None = None
     value: Any = None
     entities: list[_Entity] | None = None
+    attachments: list[_Attached] | None = None
     service_url: str = at("serviceUrl")
     channel_id: str = at("channelId")
     reply_to_id: str | None = at("replyToId")
@@ -105,8 +122,17 @@ def read_event(activity: Activity) -> Message | Click | None:
         e.text or "" for e in activity.entities or () if (e.type, e.mentioned_id) == ("mention", activity.bot_id)
     ]
     if activity.type == "message" and (place.person or mentions):
-        return Message(key, sender, place, as_typed(activity.text or "", mentions))
+        text = as_typed(activity.text or "", mentions)
+        return Message(key, sender, place, text, attachments=_files(activity, text))
     return None
+
+
+def _files(activity: Activity, text: str) -> tuple[Attachment, ...]:
+    """Outside a personal chat Teams may leave no trace of a file, so the words have to give it away."""
+    files = [each for each in activity.attachments or () if each.kind in _FILES]
+    if activity.place.person:
+        return tuple(Attachment(file.name or "", file.address or "") for file in files)
+    return (_DID_NOT_ARRIVE,) if files or _SPEAKS_OF_A_FILE.search(text) else ()
 
 
 def _pressed(activity: Activity) -> str | None:

@@ -1,12 +1,13 @@
-"""Uploads a file to the address that Teams gives once a person has consented."""
+"""Files to and from the addresses that Teams gives. Each carries its own authority, so the bot's token stays away."""
 
 import io
-import re
-from fnmatch import fnmatchcase
+from collections.abc import AsyncGenerator
 
 import aiohttp
 
+from bots.download import download, is_at
 from bots.teams.connector import is_passing, retry_after
+from core.delivery.inbox import Attachment
 from core.delivery.platform import Undeliverable
 from core.store.dispatcher import TryLater
 
@@ -14,8 +15,7 @@ FRAGMENT_BYTES = 32 * 320 * 1024
 """OneDrive takes a large file in multiples of 320 KiB."""
 
 _ALREADY_THERE = 416
-# Narrower than a URL may be, so that no two parsers can disagree about the host.
-_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?(?=/)")
+_EXPIRED = "The link that Teams gave me for that file no longer works, so send it again."
 
 
 class OneDrive:
@@ -23,8 +23,10 @@ class OneDrive:
         self._session = session
         self._origin_pattern = origin_pattern
 
+    def download(self, attachment: Attachment) -> AsyncGenerator[bytes]:
+        return download(self._session, attachment, self._origin_pattern, {}, _EXPIRED)
+
     async def upload(self, address: str, content: bytes) -> None:
-        """The address carries its own authority. The bot's token must not go with it."""
         if not is_at(address, self._origin_pattern):
             raise Undeliverable("the address that Teams gave is not OneDrive's")
         for start in range(0, len(content), FRAGMENT_BYTES):
@@ -40,8 +42,3 @@ class OneDrive:
                         raise Undeliverable(f"it answered {response.status}")
             except (aiohttp.ClientError, TimeoutError):
                 raise TryLater("it cannot be reached") from None
-
-
-def is_at(address: str, origin_pattern: str) -> bool:
-    origin = _ORIGIN.match(address)
-    return bool(origin and fnmatchcase(origin[0], origin_pattern))

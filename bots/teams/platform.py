@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import AsyncGenerator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,8 +10,10 @@ from bots.teams.connector import Refused
 from bots.teams.directory import Directory
 from bots.teams.files import Files
 from bots.teams.messages import card_message, forms_of
+from bots.teams.onedrive import OneDrive
 from bots.teams.sender import Sender
 from core.delivery.budget import Budget
+from core.delivery.inbox import Attachment
 from core.delivery.place import Place
 from core.delivery.platform import Envelope, Profile, Readers
 from core.linking.links import Identity
@@ -23,10 +26,11 @@ _SHORT_WAIT_SECONDS = 3
 
 
 class TeamsPlatform:
-    def __init__(self, directory: Directory, sender: Sender, files: Files) -> None:
+    def __init__(self, directory: Directory, sender: Sender, files: Files, onedrive: OneDrive) -> None:
         self._directory = directory
         self._sender = sender
         self._files = files
+        self._onedrive = onedrive
         # Teams allows 50 calls a second in all. A conversation, or a whole channel, has 8 in two seconds and 30 a
         # minute over an hour. Progress gets at most half of each.
         self._progress_budget = Budget(burst=20, per_minute=300)
@@ -48,6 +52,9 @@ class TeamsPlatform:
 
     def takes_files(self, place: Place) -> bool:
         return place.person is not None
+
+    def fetch(self, attachment: Attachment) -> AsyncGenerator[bytes]:
+        return self._onedrive.download(attachment)
 
     async def show_progress(self, envelope: Envelope, reply: Reply) -> str | None:
         budgets = (self._budget_in(envelope.place.person or envelope.place.id), self._progress_budget)

@@ -18,6 +18,7 @@ from core.delivery.key_form import KEY_ENTERED
 from core.delivery.outbox import Outgoing, post
 from core.delivery.platform import Platform
 from core.errors import Refusal
+from core.features.uploads.holding import Dropped
 from core.linking.links import linked_account
 from core.missions.missions import mission_on, put_on_thread, start_mission, still_there
 from core.missions.turns import Turn, end_turn, start_turn, turn_of_message
@@ -69,7 +70,8 @@ class Chat:
             if resumed and job.attempts > _MOST_ATTEMPTS:
                 answer = Answer(replace(turn, status="failed", transcript=()), _INTERRUPTED)
             else:
-                answer = await self._conversation.take_turn(call, turn, message.quoted)
+                files = [Dropped(each, partial(platform.fetch, each)) for each in message.attachments]
+                answer = await self._conversation.take_turn(call, turn, message.quoted, files)
         reply = answer.reply.but(question=one_line(message.quoted or message.text)) if message.unseen else answer.reply
 
         def commit(tx: Connection) -> None:

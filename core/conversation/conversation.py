@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, replace
 
 from core.actions.action import Call, Outcome, Prompt, Request
@@ -14,6 +14,7 @@ from core.agent.agent import Agent
 from core.agent.history import retell, said
 from core.agent.model import ModelFailure
 from core.agent.work import Conclusion, Setting, Work
+from core.conversation.attached import take_in
 from core.conversation.background import Background
 from core.conversation.default_period import with_default_period
 from core.conversation.plain_questions import is_new_question, read_plainly, why_unread
@@ -27,6 +28,9 @@ from core.features.choosing import chosen_tables
 from core.features.guidance import samples
 from core.features.memory.hearing import hear
 from core.features.results import FILE_FORMAT
+from core.features.uploads.documents import read_documents
+from core.features.uploads.feature import Uploads
+from core.features.uploads.holding import Dropped
 from core.missions.memory import preferences_of
 from core.missions.results import Result
 from core.missions.turns import Status, Turn
@@ -68,6 +72,7 @@ class Conversation:
         presenter: Presenter,
         audiences: Audiences,
         agent: Agent,
+        uploads: Uploads,
     ) -> None:
         self._db = db
         self._registry = registry
@@ -76,13 +81,24 @@ class Conversation:
         self._presenter = presenter
         self._audiences = audiences
         self._agent = agent
+        self._uploads = uploads
 
-    async def take_turn(self, call: Call, turn: Turn, quoted: str = "") -> Answer:
+    async def take_turn(self, call: Call, turn: Turn, quoted: str = "", files: Sequence[Dropped] = ()) -> Answer:
         """Always ends in an answer or a plain failure."""
         work = Work(turn)
         call = replace(call, remark=work.remarks.append)
+        if not files:
+            return await self._to_its_end(call, work, self._answer(call, work, quoted), quoted)
+        about_files: list[Reply] = []
+        answer = await self._to_its_end(call, work, self._answer_with_files(call, work, files, about_files), quoted)
+        return replace(answer, reply=answer.reply.but(exposure="asker"), cards=(*about_files, *answer.cards))
+
+    async def _to_its_end(
+        self, call: Call, work: Work, answering: Coroutine[None, None, Answer], quoted: str
+    ) -> Answer:
+        turn = work.turn
         try:
-            return await unless_stopped(self._db, turn.id, self._answer(call, work, quoted))
+            return await unless_stopped(self._db, turn.id, answering)
         except Stopped:
             reply = Reply(text="Stopped.", exposure="anyone")
         except ModelFailure as failure:
@@ -110,6 +126,19 @@ class Conversation:
             return await self._show(await self._with_preferences(call), await self._runner.run(call, request))
         except Refusal as refusal:
             return Reply(text=str(refusal))
+
+    async def _answer_with_files(self, call: Call, work: Work, files: Sequence[Dropped], ahead: list[Reply]) -> Answer:
+        """What is put in `ahead` is sent before the reply, however the turn ends."""
+        question = work.turn.text.strip()
+        attached = await take_in(self._uploads, call, files, question)
+        last = attached.holding_up or (None if question else attached.received[-1])
+        ahead += [each.reply for each in attached.received if each is not last]
+        if not last:
+            return await self._answer(replace(await self._runner.afresh(call), show_plan=lambda _plan: None), work, "")
+        if last.status == "answered":
+            work.turn = replace(work.turn, text=question or files[-1].name)
+            work.add({"role": "user", "content": "[Sent a file.]"}, said("It is among the chosen data now."))
+        return _ended(work, last.reply, last.status)
 
     async def _answer(self, call: Call, work: Work, quoted: str) -> Answer:
         text = work.turn.text.strip()
@@ -152,7 +181,9 @@ class Conversation:
         call = replace(call, chosen=await self._db.read(chosen_tables, call.view, work.turn.mission_id, text))
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
-        setting = Setting(background.earlier, background.for_model(quoted), background.footprint, audience)
+        documents, footprint = await read_documents(self._reader, call.view, background.chosen, background.earlier)
+        hearsay = "\n".join(filter(None, [background.for_model(quoted), *documents]))
+        setting = Setting(background.earlier, hearsay, background.footprint | footprint, audience)
         return await self._from_agent(call, work, await self._agent.answer(call, work, setting))
 
     async def _with_preferences(self, call: Call) -> Call:
@@ -196,6 +227,8 @@ class Conversation:
                 reply = reply.but(
                     text=conclusion.prose, findings=cautions([shown] if isinstance(shown, Result) else []), footer=told
                 )
+        if conclusion.prose and not (work.results or work.cards):
+            reply = reply.but(footer=(*reply.footer, "No query was run for this"))
         if conclusion.cut:
             reply = reply.but(footer=(*reply.footer, "I left out figures that I could not check"))
         reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)

@@ -28,6 +28,18 @@ HOME = "home"
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A file that came with a message. It is fetched only once its sender is known."""
+
+    name: str
+    address: str = ""
+    size: int = 0
+    """In bytes, where the platform says."""
+    problem: str = ""
+    """What to tell the sender, if the platform does not let Sayso have it."""
+
+
+@dataclass(frozen=True)
 class Message:
     key: str
     """The same whenever the platform delivers this message, and for no other."""
@@ -45,6 +57,7 @@ class Message:
     """True if the question is not on show where the answer will go, as with a slash command or a button."""
     pressed: bool = False
     """True if these are a button's words, which a model may have written."""
+    attachments: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """What an adapter offers the core."""
 
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from core.delivery.inbox import Attachment
 from core.delivery.place import Place
 from core.linking.links import Identity
 from core.rendering.reply import File, Reply
@@ -54,6 +56,9 @@ class Platform(Protocol):
         """Asked before each attempt to post in a shared place. If this raises, nobody there is cleared."""
 
     def takes_files(self, place: Place) -> bool: ...
+
+    def fetch(self, attachment: Attachment) -> AsyncGenerator[bytes]:
+        """Its content, piece by piece. Raises Refusal if that cannot be had."""
 
     async def send(self, envelope: Envelope, reply: Reply) -> str:
         """Post all of a reply but its files, fitted to the platform's limits. Returns the message's id."""

@@ -3,6 +3,7 @@
 import zoneinfo
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -61,6 +62,14 @@ class QueryOptions(Strict):
     rows: int = Field(100_000, ge=1, le=1_000_000)
 
 
+class UploadOptions(Strict):
+    megabytes: float = Field(100, gt=0, le=10_000)
+
+    @property
+    def most_bytes(self) -> int:
+        return round(self.megabytes * 1_000_000)
+
+
 class AgentPolicy(Strict):
     who: tuple[Annotated[str, AfterValidator(str.lower)], ...] = ("everyone",)
     """The groups that may use Sayso. Admins always may."""
@@ -100,10 +109,13 @@ class Options(Strict):
     budgets: Budgets = Field(default_factory=Budgets)
     prices: dict[str, Price] = {}
     queries: QueryOptions = Field(default_factory=QueryOptions)
+    uploads: UploadOptions = Field(default_factory=UploadOptions)
     policy: AgentPolicy = Field(default_factory=AgentPolicy)
     mail_domains: tuple[Annotated[str, AfterValidator(str.lower)], ...] = ()
     webhooks: dict[Annotated[str, AfterValidator(str.lower)], Webhook] = {}
     allowed: Allowed = Field(default_factory=Allowed)
+    dbt: dict[Annotated[str, AfterValidator(str.lower)], str] = {}
+    """The target folder of the dbt project that builds a source, by the name of the source."""
 
 
 class Increment(Strict):
@@ -141,6 +153,16 @@ class Source(Strict):
         return self
 
 
+class Trouble(Strict):
+    """Why a source keeps its last good version."""
+
+    since: datetime
+    cause: str
+    """For admins alone, as it may quote the data."""
+    tables: tuple[str, ...] = ()
+    """The ids of those affected, if not all are."""
+
+
 class ExportFolder(Strict):
     path: str = Field(min_length=1)
 
@@ -152,6 +174,8 @@ class Channel(Strict):
 class Rules(Strict):
     options: Options = Field(default_factory=Options)
     sources: dict[str, Source] = {}
+    troubles: dict[str, Trouble] = {}
+    """By source."""
     exports: dict[str, ExportFolder] = {}
     groups: tuple[str, ...] = ()
     """Every group, so that one may be left without members."""
@@ -169,3 +193,11 @@ class Workspace:
     revision: int
     rules: Rules
     tables: Mapping[str, Table]
+
+    def tables_of(self, source: str) -> dict[str, Table]:
+        return {id_: table for id_, table in self.tables.items() if table.source == source}
+
+    def failing_since(self, table_id: str) -> datetime | None:
+        table = self.tables.get(table_id)
+        trouble = self.rules.troubles.get(table.source) if table else None
+        return trouble.since if trouble and table_id in (trouble.tables or [table_id]) else None

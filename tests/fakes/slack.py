@@ -48,6 +48,9 @@ class FakeSlack:
         self.calls = []
         self.faults = defaultdict(list)
         """Method -> what its next calls get: an error code, an HTTP status, or "lost" (done, but never answered)."""
+        self.downloads = []
+        """The names of the attached files that were fetched."""
+        self._attached = {}
         self.answers_pings = True
         self.sockets = []
         self.connections = 0
@@ -62,6 +65,7 @@ class FakeSlack:
         site = web.Application(client_max_size=200 << 20)
         site.router.add_route("*", "/api/{method}", self._call)
         site.router.add_post("/upload/{id}", self._upload)
+        site.router.add_get("/files-pri/{id}", self._download)
         site.router.add_get("/socket/{ticket}", self._socket)
         async with listening(site, "127.0.0.1", 0) as address:
             self.api.address = address
@@ -69,6 +73,7 @@ class FakeSlack:
                 "SLACK_BOT_TOKEN": BOT_TOKEN,
                 "SLACK_APP_TOKEN": APP_TOKEN,
                 "SLACK_API_URL": f"{address}/api/",
+                "SLACK_FILES_ORIGIN": address,
             }
             yield self
         assert not self.api.offences
@@ -121,8 +126,10 @@ class FakeSlack:
 
     # What people do
 
-    async def say(self, person, text, channel=None, thread=None, mention=True, deliveries=1, **extra):
-        """Returns the thread that the message is in, or starts."""
+    async def say(self, person, text, channel=None, thread=None, mention=True, deliveries=1, attach=None, **extra):
+        """Returns the thread that the message is in, or starts. `attach` has each file's content by its name."""
+        if attach:
+            extra |= {"subtype": "file_share", "files": [self.attachment(*file) for file in attach.items()]}
         typed = escape(text, quote=False)
         message = {"type": "message", "user": person, "team": self.api.users[person]["team_id"], **extra}
         message |= {"text": f"<@{BOT}> {typed}" if channel and mention else typed} | (
@@ -137,6 +144,11 @@ class FakeSlack:
             for kind in kinds:
                 await self.event(event | kind, attempt)
         return thread or event["ts"]
+
+    def attachment(self, name, content):
+        self._attached[file_id := f"F{next(self._ids)}"] = name, content
+        address = f"{self.api.address}/files-pri/{file_id}"
+        return {"id": file_id, "name": name, "title": name, "size": len(content), "url_private": address}
 
     async def event(self, event, attempt=0):
         payload = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{next(self._ids)}", "event": event}
@@ -244,6 +256,13 @@ class FakeSlack:
     async def _upload(self, request):
         self.api.files[request.match_info["id"]]["content"] = await request.read()
         return web.Response(text="OK")
+
+    async def _download(self, request):
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in self.api.scopes:
+            return web.Response(text="<!DOCTYPE html><title>Sign in</title>", content_type="text/html")
+        name, content = self._attached[request.match_info["id"]]
+        self.downloads.append(name)
+        return web.Response(body=content)
 
     async def _socket(self, request):
         self._tickets.remove(request.match_info["ticket"])

@@ -24,6 +24,7 @@ class FakeTeams:
         self.entra = Entra()
         self.api = Connector(self.entra, rate_limits, self._on_consent_card)
         self.onedrive = OneDrive()
+        self.downloads = self.onedrive.downloads
         self.accepts_files = True
         """Whether people allow each file as soon as they are asked."""
 
@@ -95,11 +96,14 @@ class FakeTeams:
 
     # What people do
 
-    async def say(self, person, text, channel=None, thread=None, mention=True, deliveries=1):
-        """Returns the thread that the message is in, or starts."""
+    async def say(self, person, text, channel=None, thread=None, mention=True, deliveries=1, attach=None):
+        """Returns the thread that the message is in, or starts. Files to `attach` are lost outside a personal chat."""
         message_id, typed = self.api.new_id(), escape(text, quote=False)
         said = {"text": f"{MENTION['text']}&nbsp;{typed}\n", "entities": [MENTION]} if channel and mention else {}
         activity = self.activity(person, channel, thread or message_id, id=message_id, **({"text": typed} | said))
+        if attach:
+            files = [] if channel else [self.onedrive.attachment(self.address, *file) for file in attach.items()]
+            activity["attachments"] = [*files, {"contentType": "text/html", "content": f"<p>{typed}</p>"}]
         for _ in range(deliveries):
             await self.send(activity)
         return thread or message_id

@@ -1,4 +1,4 @@
-"""Where a file goes once its recipient has consented."""
+"""Where a file goes once its recipient has consented, and where those that people attach are kept."""
 
 import re
 import uuid
@@ -11,10 +11,28 @@ class OneDrive:
         self.files = {}
         self.faults = []
         """What the next uploads get: an HTTP status, or None (no fault)."""
+        self.downloads = []
+        """The names of the attached files that were fetched."""
         self._sessions = {}
+        self._attached = {}
 
     def routes(self):
-        return [web.put("/onedrive/{id}", self._upload)]
+        return [web.put("/onedrive/{id}", self._upload), web.get("/onedrive/{id}", self._download)]
+
+    def attachment(self, address, name, content):
+        self._attached[file_id := str(uuid.uuid4())] = name, content
+        return {
+            "contentType": "application/vnd.microsoft.teams.file.download.info",
+            "name": name,
+            "content": {"downloadUrl": f"{address}/onedrive/{file_id}?tempauth=1", "uniqueId": file_id},
+        }
+
+    async def _download(self, request):
+        if "Authorization" in request.headers:
+            return web.Response(status=401)
+        name, content = self._attached[request.match_info["id"]]
+        self.downloads.append(name)
+        return web.Response(body=content)
 
     def start_upload(self, address, name):
         self._sessions[file_id := str(uuid.uuid4())] = b""

@@ -1,6 +1,6 @@
 // The open conversation: its posts and threads, or a welcome while it has none.
 
-import { composer } from "./composer.js";
+import { acceptDrops, composer } from "./composer.js";
 import { byId, el } from "./dom.js";
 import { drawPost } from "./post.js";
 
@@ -19,11 +19,12 @@ export class Conversation {
     this.names = Object.fromEntries([["sayso", "Sayso"], ...setup.people.map(({ id, name }) => [id, name])]);
     this.send = send;
     this.welcome = welcome(setup, person, channel, (text) => this.#start(text));
-    this.composer = composer(channel ? `Ask Sayso in #${channel.id}` : "Ask Sayso", (text) => this.#say(text));
+    this.composer = composer(channel ? `Ask Sayso in #${channel.id}` : "Ask Sayso", (text, files) => this.#say(text, files));
   }
 
   open(posts) {
     byId("composer").replaceChildren(this.composer);
+    acceptDrops(this.composer);
     posts.forEach((post) => this.#draw(post));
     scroller.replaceChildren(posts.length ? this.#list : this.welcome);
     scroller.scrollTop = posts.length ? scroller.scrollHeight : 0;
@@ -64,7 +65,7 @@ export class Conversation {
   }
 
   #thread(post, drawn) {
-    const replies = el("div", { className: "replies" }, composer("Reply in thread", (text) => this.#say(text, post.id)));
+    const replies = el("div", { className: "replies" }, composer("Reply in thread", (text, files) => this.#say(text, files, post.id)));
     this.#threads.set(post.id, replies);
     return el("div", { className: "thread", role: "group", ariaLabel: `Thread: ${post.body.text.slice(0, 80)}` }, drawn, replies);
   }
@@ -74,8 +75,8 @@ export class Conversation {
     this.#say(text);
   }
 
-  #say(text, thread = "") {
-    return this.#act("messages", { conversation: this.id, thread, text });
+  #say(text, attached = [], thread = "") {
+    return this.#act("messages", { conversation: this.id, thread, text, attached });
   }
 
   #act(kind, event) {

@@ -5,9 +5,14 @@ export const UNREACHABLE = "Sayso is not answering. Is “sayso demo” still ru
 
 export const fetchSetup = async () => (await fetch("/setup")).json();
 
-/** Sends a message or a click. Resolves to what went wrong, or to "". */
-export async function send(person, kind, event) {
+/** Sends a click, or a message after its files. Resolves to what went wrong, or to "". */
+export async function send(person, kind, { attached = [], ...event }) {
   try {
+    for (const file of attached) {
+      const stored = await fetch(`/files?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+      if (!stored.ok) return await stored.text();
+      (event.files ??= []).push(await stored.text());
+    }
     const response = await fetch(`/people/${person}/${kind}`, { method: "POST", body: JSON.stringify(event) });
     return response.ok ? "" : await response.text();
   } catch {

@@ -1,4 +1,4 @@
-"""The one reader of files: CSV, TSV, Parquet, JSON and JSON Lines. Importing it does not import DuckDB."""
+"""The one reader of files: CSV, TSV, Excel, Parquet, JSON and JSON Lines. Importing it does not import DuckDB."""
 
 from core.data.files.listing import list_files
 from core.data.files.options import ReadOptions

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 from core.data.files.cells import Cells, Field, counted, one_row, quoted
 from core.data.files.dates import DATES, ISO_DATES
 from core.data.files.numbers import INTEGER, JSON_FLOAT, NUMBERS
-from core.data.files.options import ReadOptions
+from core.data.files.options import ReadOptions, TwoReadings
 from core.data.files.spelling import Choice, Reading, Spelling, Values
 from core.data.table import quote_text
-from core.errors import Refusal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -27,10 +26,7 @@ _CODE_WORDS = {"id", "code", "sku", "zip", "zipcode", "postcode", "phone", "tele
 _DATE_WORDS = {"date", "on", "at"}
 _SAMPLE_ROWS = 100
 _MOST_MISFITS = 60
-_QUESTIONS = {
-    "dates": ("day first or month first", "`dates: day-first` or `dates: month-first`"),
-    "decimal": ("with a decimal point or a decimal comma", "`decimal: point` or `decimal: comma`"),
-}
+_WAYS = {"dates": "day first or month first", "decimal": "with a decimal point or a decimal comma"}
 
 Readings = dict[Choice | None, Reading]
 """The readings that fit a column: one, or one for each side of a question."""
@@ -153,9 +149,6 @@ def _settle(values: Values, readings: Readings, shown: set[Choice], options: Rea
     marked = rf"regexp_matches({values.sql}, '\d[-/.,]|[.,]\d')"
     differing = f"{marked} AND {one.sql}::VARCHAR <> {other.sql}::VARCHAR"
     for (example,) in values.db.execute(f"SELECT {values.sql} FROM {values.rows} WHERE {differing} LIMIT 1").fetchall():
-        ways, settings = _QUESTIONS[option]
-        raise Refusal(
-            f"In {file_name}, {quoted(example)} in the column {values.name} can be read {ways}. "
-            f"Set {settings} on the source."
-        )
+        doubt = f"In {file_name}, {quoted(example)} in the column {values.name} can be read {_WAYS[option]}."
+        raise TwoReadings(doubt, option)
     return one

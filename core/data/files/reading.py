@@ -12,12 +12,14 @@ from core.data.durable import block_size, sync
 from core.data.encoding import column_of
 from core.data.files.cells import literal_path, one_row
 from core.data.files.delimited import stage_delimited
-from core.data.files.inference import infer
+from core.data.files.documents import copy_document
+from core.data.files.inference import Typed, infer
 from core.data.files.listing import format_of
 from core.data.files.options import ReadOptions
 from core.data.files.records import stage_records
 from core.data.files.text import copy_as_utf8
 from core.data.files.totals import infer_without_total
+from core.data.files.workbooks import stage_sheet
 from core.data.rows import Column
 from core.data.table import STORED_AS, quote_name, quote_text
 from core.errors import Refusal
@@ -85,7 +87,11 @@ def _load(db: DuckDBPyConnection, path: Path, scratch: Path, options: ReadOption
     notes: tuple[str, ...] = ()
     match format_of(path):
         case "excel":
-            raise Refusal(f"{path.name} is an Excel workbook, which I cannot read yet. Save each sheet as CSV.")
+            cells = stage_sheet(db, path, copy)
+            notes = cells.notes + _store(db, infer_without_total(db, cells, options), table)
+        case "document":
+            notes = copy_as_utf8(path, copy, options.encoding, prose=True)
+            copy_document(db, copy, path.name, table)
         case "parquet":
             copy.symlink_to(path.absolute())
             _copy_parquet(db, copy, path.name, table)
@@ -93,12 +99,15 @@ def _load(db: DuckDBPyConnection, path: Path, scratch: Path, options: ReadOption
             notes = copy_as_utf8(path, copy, options.encoding)
             stage, read = (stage_records, infer) if text_format == "json" else (stage_delimited, infer_without_total)
             cells = stage(db, copy, path.name)
-            typed = read(db, cells, options)
-            notes += cells.notes + typed.notes
-            values = ", ".join(f"{reading.sql} AS {quote_name(field.name)}" for field, reading in typed.columns)
-            db.execute(f"CREATE TABLE {table} AS SELECT {values} FROM {typed.rows}")
+            notes += cells.notes + _store(db, read(db, cells, options), table)
     columns = tuple(column_of(name, kind) for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall())
     return Loaded(columns, one_row(db, f"SELECT count(*) FROM {table}")[0], notes)
+
+
+def _store(db: DuckDBPyConnection, typed: Typed, table: str) -> tuple[str, ...]:
+    values = ", ".join(f"{reading.sql} AS {quote_name(field.name)}" for field, reading in typed.columns)
+    db.execute(f"CREATE TABLE {table} AS SELECT {values} FROM {typed.rows}")
+    return typed.notes
 
 
 def _copy_parquet(db: DuckDBPyConnection, file: Path, name: str, table: str) -> None:

@@ -25,8 +25,10 @@ _OTHER_FORMATS = {
 }
 
 
-def copy_as_utf8(path: Path, copy: Path, encoding: str | None) -> tuple[str, ...]:
+def copy_as_utf8(path: Path, copy: Path, encoding: str | None, *, prose: bool = False) -> tuple[str, ...]:
     """Also evens out what looks the same but compares differently: line ends, accents and no-break spaces."""
+    if not prose:  # Markdown may well open with a tag
+        refuse_web_page(path)
     _refuse_other_formats(path)
     chosen = encoding or _encoding_of(path)
     try:
@@ -38,7 +40,7 @@ def copy_as_utf8(path: Path, copy: Path, encoding: str | None) -> tuple[str, ...
     except UnicodeError:
         raise _unknown_encoding(path) from None
     if chosen == "cp1252" and not encoding:
-        return ("Read the text as Windows-1252. If letters look wrong, set `encoding` on the source.",)
+        return ("Read the text as Windows-1252. If letters look wrong, save it as UTF-8, or set `encoding`.",)
     return ()
 
 
@@ -50,11 +52,18 @@ def _evened(text: str) -> str:
     return _SPACES_ONLY_LINE.sub("\n", text.replace("\0", ""))
 
 
-def _refuse_other_formats(path: Path) -> None:
+def _start_of(path: Path) -> bytes:
     with path.open("rb") as file:
-        start = file.read(1024)
-    if _WEB_PAGE.match(start):
+        return file.read(1024)
+
+
+def refuse_web_page(path: Path) -> None:
+    if _WEB_PAGE.match(_start_of(path)):
         raise Refusal(f"{path.name} holds a web page or XML, not a table, from line 1. Download the data itself.")
+
+
+def _refuse_other_formats(path: Path) -> None:
+    start = _start_of(path)
     for signature, kind in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise Refusal(f"{path.name} is really {kind}. Export the table again in the format that its name says.")
@@ -79,5 +88,5 @@ def _encoding_of(path: Path) -> str:
 def _unknown_encoding(path: Path) -> Refusal:
     return Refusal(
         f"{path.name} is damaged, or its text is in an encoding that I cannot tell. "
-        "Save it as UTF-8, or set the source's `encoding`, such as `encoding: windows-1251`."
+        "Save it as UTF-8, or set `encoding`, such as `encoding: windows-1251`."
     )

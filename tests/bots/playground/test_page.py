@@ -233,3 +233,20 @@ async def test_every_part_of_a_reply_is_shown_as_text_within_a_phone_s_width(tab
         for frame in ("html", "#scroller"):
             assert await tab.locator(frame).evaluate("frame => frame.scrollWidth") == 340
         await tab.close()
+
+
+async def test_a_file_by_the_paperclip_and_another_by_dropping(demo):
+    async with demo() as page:
+        async with page.expect_file_chooser() as choosing:
+            await button(page, "Attach a file").click()
+        await (await choosing.value).set_files({"name": "plan.csv", "mimeType": "text/csv", "buffer": b"a,b\nx,2\n"})
+        await button(page, "Send").click()
+        await expect(answers(page)).to_contain_text("Read plan.csv as my.plan: 1 row.")
+
+        dropped = await page.evaluate_handle(
+            "() => { const d = new DataTransfer(); d.items.add(new File(['n\\n41\\n1'], 'more.csv')); return d; }"
+        )
+        await page.dispatch_event("#scroller", "drop", {"dataTransfer": dropped})
+        await expect(button(page, "Remove more.csv")).to_be_visible()
+        await ask(page, "sql SELECT sum(n) AS total FROM my.more")
+        await expect(answers(page).last).to_contain_text("42")

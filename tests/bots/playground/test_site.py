@@ -128,7 +128,9 @@ async def test_bad_input_is_refused_in_words_and_leaves_nothing_behind(client):
 async def test_a_second_attempt_to_send_does_not_double_a_post():
     said, admin = History(lambda: NOW), PEOPLE["admin"]
     for _attempt in range(2):
-        await PlaygroundPlatform(said).send(Envelope(Place.direct(admin.identity), "key"), Reply(text="Once."))
+        await PlaygroundPlatform(said, tray=None).send(
+            Envelope(Place.direct(admin.identity), "key"), Reply(text="Once.")
+        )
 
     with said.watch(admin) as (posts, _later):
         assert [post.body.text for post in posts] == ["Once."]

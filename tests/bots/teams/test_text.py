@@ -1,7 +1,7 @@
 import pytest
 
+from bots.download import is_at
 from bots.teams.cards import card_of
-from bots.teams.onedrive import is_at
 from bots.teams.text import as_typed, unlinked
 from core.rendering.reply import Button, Fact, Menu, Preview, Reply
 from tests.fakes import teams_cards

@@ -1,4 +1,5 @@
 import pytest
+from openpyxl import Workbook
 
 from core.data.files import list_files
 from core.errors import Refusal
@@ -18,7 +19,10 @@ def test_a_folder_has_a_table_for_each_data_file(tmp_path):
 
 
 def test_a_workbook_is_left_out_only_beside_its_export(tmp_path):
-    found = list_files(folder_of(tmp_path, "plan.xlsx", "plan.csv", "budget.xlsx"))
+    book = Workbook()
+    book.active.append(["id"])
+    book.save(tmp_path / "budget.xlsx")
+    found = list_files(folder_of(tmp_path, "plan.xlsx", "plan.csv"))
     assert [file.name for file in found.values()] == ["budget.xlsx", "plan.csv"]
 
 

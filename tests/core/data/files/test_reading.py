@@ -47,7 +47,7 @@ def test_only_the_target_is_written(tmp_path, read):
     [
         ("sales.csv", "a,b\n1,2\n3\n", "Line 3"),
         ("sales.parquet", "PAR1 and no more", "cannot read sales.parquet as Parquet"),
-        ("sales.xlsx", "PK", "Excel workbook, which I cannot read yet"),
+        ("sales.xlsx", "PK", "damaged or not a workbook"),
     ],
 )
 def test_a_failure_leaves_nothing_behind(tmp_path, read, name, content, complaint):

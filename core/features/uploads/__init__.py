@@ -1,0 +1,1 @@
+"""Files that people drop in chat. Each becomes a private table."""
