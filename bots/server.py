@@ -108,7 +108,7 @@ class Sayso:
 
         engine = Engine(workers, settings.tables_dir, settings.key_for("masks"))
         reader = Reader(engine)
-        copier = Copier(workers, settings.tables_dir, clock, check_timetables)
+        self.copier = copier = Copier(workers, settings.tables_dir, clock, check_timetables)
         refresher = Refresher(db, copier, settings.home, clock)
         self.sources = DirectSources(db, copier, refresher, clock)
         self.registry = Registry()

@@ -21,7 +21,7 @@ from core.rendering.formats import counted
 from core.rendering.reply import Button, Menu, Reply
 from core.settings import Settings
 from core.workers import Workers
-from core.workspace.allowed import reach_of
+from core.workspace.allowed import reach_of_use
 
 _FETCH_SECONDS = 300
 _OFFERED = 50
@@ -47,7 +47,7 @@ class Places:
 
     async def use(self, call: Call, arguments: UsePlace) -> Reply:
         view = call.view
-        reach, most = reach_of(view.workspace.rules, self._settings.home), view.options.uploads.most_bytes
+        reach, most = reach_of_use(view.workspace.rules, self._settings.home), view.options.uploads.most_bytes
         with TemporaryDirectory(dir=self._settings.tables_dir) as scratch:
             place = arguments.place.strip()
             if urlsplit(place).scheme.lower() in BUCKET_SCHEMES:

@@ -1,5 +1,6 @@
 """What `allowed` opens, given where the home and the export folders are."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from core.data.origins.reach import Reach, overlap
@@ -11,6 +12,13 @@ def reach_of(rules: Rules, home: Path) -> Reach:
     allowed = rules.options.allowed
     closed = (home, *(Path(export.path) for export in rules.exports.values()))
     return Reach(tuple(map(Path, allowed.folders)), allowed.hosts, closed)
+
+
+def reach_of_use(rules: Rules, home: Path) -> Reach:
+    """A source is read through its grants, so it stays shut to `use` even where it lies in an opened place."""
+    reach, sources = reach_of(rules, home), rules.sources.values()
+    paths, urls = (Path(s.path) for s in sources if s.path), tuple(s.url for s in sources if s.url)
+    return replace(reach, closed=(*reach.closed, *paths), closed_urls=urls)
 
 
 def reach_for(source: Source, rules: Rules, home: Path) -> Reach | None:

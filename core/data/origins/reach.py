@@ -1,9 +1,10 @@
 """The places that an admin has opened to builders and to `use`."""
 
+import posixpath
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
-from urllib.parse import urlsplit
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from core.errors import Refusal
 
@@ -15,6 +16,7 @@ class Reach:
     """Such as `data.example.com`, `*.example.com`, `example.com:8443`, or a bucket as `s3://reports`."""
     closed: tuple[Path, ...]
     """The home and the export folders, which stay shut whatever else is open."""
+    closed_urls: tuple[str, ...] = ()
 
     def path(self, path: str | Path) -> Path:
         """Where it really leads, with links and `..` followed. The refusal is the same whether or not it exists."""
@@ -41,7 +43,19 @@ class Reach:
             place = f"{parts.scheme}://{place}"
         if not any(("://" in place) == ("://" in allowed) and fnmatchcase(place, allowed) for allowed in self.hosts):
             raise Refusal(f"{place} is not a host that an admin has opened. Ask one to add it to `allowed`.")
+        if any(_within(url, closed) for closed in self.closed_urls):
+            raise Refusal("That address belongs to a source, which is read only through its grants.")
         return url
+
+
+def _within(url: str, closed: str) -> bool:
+    """However its path is spelled, and whatever follows a question mark."""
+
+    def place(address: str) -> PurePosixPath:
+        host, _, path = address.partition("://")[2].partition("?")[0].partition("#")[0].partition("/")
+        return PurePosixPath(posixpath.normpath(unquote(f"{host.rpartition('@')[2].partition(':')[0]}/{path}").lower()))
+
+    return "://" in closed and place(url).is_relative_to(place(closed))
 
 
 def overlap(one: Path, other: Path) -> bool:

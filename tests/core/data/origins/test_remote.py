@@ -20,6 +20,15 @@ async def rows(sayso, sql):
     return admin.answer.results[0].rows.rows
 
 
+async def copied_anew(sayso, name):
+    """The tables that reading the source again gives a new version."""
+    old = (await sayso.db.read(sayso.views.snapshot)).workspace
+    copied = await sayso.copier.copy(name, old.rules.sources[name], old.tables)
+    return [
+        (table.name, table.row_count) for table in copied.tables.values() if table.file != old.tables[table.id].file
+    ]
+
+
 @pytest.fixture
 async def site():
     asked = []
@@ -50,7 +59,7 @@ async def test_a_web_file_is_read_like_a_local_one_and_kept_while_unchanged(says
     await apply_text(sayso, company, text)
 
     assert await rows(sayso, "FROM export") == (("007", "1.50"), ("008", "2.25"))
-    assert (await apply_text(sayso, company, text)).differences == ()
+    assert await copied_anew(sayso, "web") == []
 
 
 @pytest.mark.parametrize(
@@ -101,7 +110,7 @@ async def test_a_prefix_in_s3_gives_a_table_for_each_file_and_only_changed_ones_
         await apply_text(sayso, company, text)
         s3.put_object(Bucket="reports", Key="2026/dues.csv", Body=f"{CSV}009;3,00\n")
 
-        assert (await apply_text(sayso, company, text)).differences == ("~ table lake.dues (3 rows)",)
+        assert await copied_anew(sayso, "lake") == [("dues", 3)]
         assert await rows(sayso, "SELECT sum(amount) FROM fees") == (("3.75",),)
         with pytest.raises(Refusal, match="There is nothing at"):
             await apply_text(sayso, company, "sources: {other: {url: 's3://reports/none.csv'}}")
@@ -121,11 +130,11 @@ async def test_an_iceberg_table_is_copied_as_of_its_latest_snapshot(sayso, compa
     table.append(fees)
     text = f"sources: {{lake: {{url: 'iceberg+sqlite:///{tmp_path}/catalog.db?name=lake'}}}}"
     await apply_text(sayso, company, text)
-    assert (await apply_text(sayso, company, text)).differences == ()
+    assert await rows(sayso, "FROM fees") == (("007", "1.50"), ("008", "2.25"))
+    assert await copied_anew(sayso, "lake") == []
 
     table.delete("code = '008'")
-    await apply_text(sayso, company, text)
-    assert await rows(sayso, "FROM fees") == (("007", "1.50"),)
+    assert await copied_anew(sayso, "lake") == [("fees", 1)]
 
 
 async def test_use_adds_a_file_privately_from_an_opened_host_only(sayso, company, site):
@@ -140,6 +149,10 @@ async def test_use_adds_a_file_privately_from_an_opened_host_only(sayso, company
     assert "3.75" in await viewer.says("sql SELECT sum(amount) FROM fees")
     assert "no table" in await Typist(sayso, "admin").says("sql FROM fees")
 
+    await apply_text(sayso, company, f"sources: {{web: {{url: '{address}/export'}}}}")
+    for spelling in ("export", "x/../%65xport?a=1"):
+        assert "belongs to a source" in await viewer.says(f"use {address}/{spelling}")
+
 
 async def test_use_lists_an_opened_folder_and_follows_no_link_out_of_it(sayso, company):
     viewer, drop = Typist(sayso, "viewer"), company / "drop"
@@ -152,3 +165,6 @@ async def test_use_lists_an_opened_folder_and_follows_no_link_out_of_it(sayso, c
     for outside in (drop / "pay.csv", drop / ".." / "data" / "salaries.csv"):
         assert "not in a folder that an admin has opened" in await viewer.says(f"use {outside}")
     assert "2 rows" in await viewer.says(f"use {drop}/fees.csv")
+
+    await apply_text(sayso, company, "sources: {dropped: {path: ./drop/fees.csv}}")
+    assert "not in a folder" in await viewer.says(f"use {drop}/fees.csv")
