@@ -1,15 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test lint bench requirements
+.PHONY: demo test test-services lint bench requirements
 
 # With no terminal there is nobody to open the playground, so the demo asks one question and exits.
 demo: $(VENV)/requirements.installed
 	@if [ -t 0 ] && [ -t 1 ]; then $(BIN)/sayso demo; else $(BIN)/sayso demo --once; fi
 
 test: $(VENV)/requirements-dev.installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not services"
+
+# Against real PostgreSQL, MariaDB, S3, dbt and Chromium. Each skips, saying so, if its program is missing.
+test-services: $(VENV)/requirements-dev.installed
+	$(PYTEST) -m services
 
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check
@@ -23,7 +28,7 @@ bench: $(VENV)/requirements-dev.installed .venv-vanna/installed
 # Pins what pyproject.toml asks for. Needs uv.
 COMPILE := uv pip compile pyproject.toml -q --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 requirements:
-	$(COMPILE) --extra postgres --group dev -o requirements-dev.txt
+	$(COMPILE) --all-extras --group dev -o requirements-dev.txt
 	$(COMPILE) --group build -c requirements-dev.txt -o requirements.txt
 
 $(VENV)/%.installed: %.txt pyproject.toml

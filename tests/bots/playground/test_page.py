@@ -25,9 +25,7 @@ CHROMIUM = shutil.which("chromium")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b> &amp;"
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM, reason="The playground's page is tested in chromium, which is not on PATH"
-)
+pytestmark = [pytest.mark.services, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
 expect.set_options(timeout=30_000)
 
 
