@@ -1,8 +1,6 @@
 """Keeps sources fresh and clears away what has expired."""
 
-import logging
 from collections.abc import Callable
-from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -10,26 +8,22 @@ from core.actions.approvals import Approvals
 from core.clock import Clock, system_clock
 from core.data.versions import remove_old_files
 from core.delivery.held import purge_held
-from core.errors import Refusal
 from core.settings import Settings
 from core.store import jobs
 from core.store.database import Database
 from core.store.notes import purge_notes
-from core.workspace.sources import Copier
-from core.workspace.stored import save_workspace
 from core.workspace.view import Views
+from scheduler.refresh import Refreshes
 from scheduler.retention import purge_missions
-
-log = logging.getLogger(__name__)
 
 
 class Upkeep:
     def __init__(
-        self, db: Database, views: Views, copier: Copier, approvals: Approvals, settings: Settings, clock: Clock
+        self, db: Database, views: Views, refreshes: Refreshes, approvals: Approvals, settings: Settings, clock: Clock
     ) -> None:
         self._db = db
         self._views = views
-        self._copier = copier
+        self._refreshes = refreshes
         self._approvals = approvals
         self._settings = settings
         self._clock = clock
@@ -37,11 +31,7 @@ class Upkeep:
         """What other parts want done each time."""
 
     async def once(self) -> None:
-        for name in (await self._db.read(self._views.snapshot)).workspace.rules.sources:
-            try:
-                await self._refresh(name)
-            except Refusal as refusal:
-                log.warning("The source %s keeps its last good version: %s", name, refusal)
+        await self._refreshes.once()
         await self._db.write(self._approvals.expire)
         staged = await self._db.read(self._approvals.staged_files)
         if days := (await self._db.read(self._views.snapshot)).workspace.rules.options.policy.keep_missions_days:
@@ -52,16 +42,3 @@ class Upkeep:
         await self._db.write(purge_held, self._clock())
         await self._db.write(jobs.purge, system_clock())
         await self._db.write(purge_notes, system_clock())
-
-    async def _refresh(self, name: str) -> None:
-        """All of a source's tables move at once."""
-        old = (await self._db.read(self._views.snapshot)).workspace
-        copied = await self._copier.copy(name, old.rules.sources[name], old.tables)
-        new = replace(old, tables={**old.tables, **copied.tables})
-        if new != old:
-            try:
-                await self._db.write(save_workspace, old, new, self._clock())
-            except Refusal:
-                self._copier.discard(copied.tables, old.tables)
-                raise
-            log.info("The source %s was refreshed", name)

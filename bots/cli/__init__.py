@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from bots.cli import admin, asking, deciding, evaluation, models, oversight, running, schedules, teams, workspace
+from bots.cli import (
+    admin,
+    asking,
+    dbt,
+    deciding,
+    evaluation,
+    models,
+    oversight,
+    running,
+    schedules,
+    sources,
+    teams,
+    workspace,
+)
 from core.errors import Refusal
 
 app = typer.Typer(
@@ -17,7 +30,9 @@ app = typer.Typer(
 )
 for commands in (running, workspace, admin, oversight, asking, deciding, evaluation, schedules):
     app.add_typer(commands.app)
+app.add_typer(dbt.app)
 app.add_typer(models.app)
+app.add_typer(sources.app)
 app.add_typer(teams.app)
 
 

@@ -88,12 +88,14 @@ def footer(
     attributes = "; ".join(sorted({attribute for origin in origins for attribute in origin.attributes}))
     masked = sorted({name for origin in origins for name in origin.masked})
     loaded = min((origin.loaded_at for origin in origins if origin.loaded_at), default=None)
+    failing = [since for r in results for read in r.reads if (since := view.workspace.failing_since(read.table_id))]
     parts = (
         verified and f"Verified metric: {', '.join(name for r in results if r.query for name in r.query.metrics)}",
         tables and f"From {_sources(view, tables, chosen)}",
         any(origin.filtered for origin in origins) and (f"{LIMITED} ({attributes})" if attributes else LIMITED),
         masked and f"Masked: {', '.join(masked)}",
         loaded and f"Data loaded {view.when(loaded)}",
+        failing and f"May be out of date: refresh failing since {view.when(min(failing))}",
     )
     return tuple(str(part) for part in parts if part)
 

@@ -96,8 +96,10 @@ class Applier:
         try:
             options = _options(document, kept.workspace.rules, folder)
             for name, source in sources.items():
+                if source.url and not source.live and not prune and source == old.workspace.rules.sources.get(name):
+                    continue  # its timetable keeps it fresh, and a grant should not have to wait for a database
                 with at("sources", name):
-                    _check_spelling(name, kept.workspace.rules.sources)
+                    check_source_name(name, kept.workspace.rules.sources)
                     reach = reach_for(source, kept.workspace.rules.model_copy(update={"options": options}), self._home)
                     copied = await self._copier.copy(name, source, old.workspace.tables, reach)
                 tables |= copied.tables
@@ -145,6 +147,12 @@ class Applier:
         bound = Rules(
             options=_options(document, rules, folder),
             sources=rules.sources | sources,
+            troubles={
+                name: trouble
+                for name, trouble in old.workspace.rules.troubles.items()
+                if (rules.sources | sources).get(name) == old.workspace.rules.sources[name]
+                and all(table_id in tables for table_id in trouble.tables)
+            },
             exports=rules.exports | {name: _anchored(export, folder) for name, export in document.exports.items()},
             groups=tuple(sorted(groups)),
             grants=grants,
@@ -180,6 +188,7 @@ def _options(document: Document, rules: Rules, folder: Path) -> Options:
     given = document.model_dump(include=set(Options.model_fields), exclude_unset=True)
     options = _merged(rules.options.model_dump(), given)
     options["allowed"]["folders"] = [_absolute(path, folder) for path in options["allowed"]["folders"]]
+    options["dbt"] = {source: _absolute(path, folder) for source, path in options["dbt"].items()}
     return Options.model_validate(options)
 
 
@@ -189,7 +198,7 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _check_spelling(name: str, sources: Mapping[str, Source]) -> None:
+def check_source_name(name: str, sources: Mapping[str, Source]) -> None:
     if name.lower() in (MY, SHARED):
         raise Refusal(f"The name {name} is kept for the tables that people make. Call this source something else.")
     if other := next((other for other in sources if other != name and other.lower() == name.lower()), None):

@@ -1,11 +1,13 @@
 """Copies a source's tables into versions."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.clock import Clock
-from core.data.origins.copying import copy_tables
+from core.data.origins.copying import Wanted, copy_tables, list_tables
+from core.data.origins.origin import Offered
 from core.data.origins.reach import Reach
 from core.data.table import Table
 from core.errors import Refusal
@@ -15,6 +17,7 @@ from core.workspace.origins import origin_of
 from core.workspace.rules import Source
 
 LOAD_SECONDS = 3600
+_LIST_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -26,18 +29,32 @@ class Copied:
 
 
 class Copier:
-    def __init__(self, workers: Workers, tables_dir: Path, clock: Clock) -> None:
+    def __init__(
+        self, workers: Workers, tables_dir: Path, clock: Clock, check_timetables: Callable[[Source], None]
+    ) -> None:
         self._workers = workers
         self._tables_dir = tables_dir
         self._clock = clock
+        self.check_timetables = check_timetables
 
-    async def copy(self, name: str, source: Source, current: Mapping[str, Table], reach: Reach | None = None) -> Copied:
+    async def offered(self, source: Source, reach: Reach | None) -> list[Offered]:
+        return await self._workers.call(_LIST_SECONDS, list_tables, origin_of(source, reach), source.include)
+
+    async def stamp(self, source: Source, reach: Reach | None) -> str | None:
+        return None if source.live else await asyncio.to_thread(lambda: origin_of(source, reach).stamp())
+
+    async def copy(
+        self, name: str, source: Source, current: Mapping[str, Table], reach: Reach | None = None, *, whole: bool = True
+    ) -> Copied:
+        self.check_timetables(source)
         known = {table.name.lower(): table for table in current.values() if table.source == name}
         if source.live:
             return await self._list_live(name, source, known)
         origin, stem = origin_of(source, reach), self._tables_dir / new_id("v")
+        increments = {table.lower(): (each.column, each.key) for table, each in source.incremental.items()}
+        wanted = Wanted(source.include, increments, whole)
         try:
-            copies = await self._workers.call(LOAD_SECONDS, copy_tables, origin, source.include, known, stem)
+            copies = await self._workers.call(LOAD_SECONDS, copy_tables, origin, wanted, known, stem)
         except BaseException:
             for file in self._tables_dir.glob(f"{stem.name}_*"):
                 file.unlink()
@@ -47,6 +64,9 @@ class Copier:
         for copy in copies:
             offered, loaded = copy.offered, copy.loaded
             last = known.get(offered.name.lower())
+            if offered.skipped:
+                notes.append(f"{offered.label} was left out, as {offered.skipped}.")
+                continue
             if loaded:
                 id_ = last.id if last else new_id("t")
                 last = Table(id_, name, offered.name, copy.file, loaded.columns, loaded.row_count, self._clock())

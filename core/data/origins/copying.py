@@ -6,9 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.data.files import Loaded
+from core.data.origins.increments import check_increment, copy_increment
 from core.data.origins.origin import Offered, Origin, included
+from core.data.origins.version_file import same_rows
 from core.data.table import Table
 from core.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Wanted:
+    include: Sequence[str]
+    increments: Mapping[str, tuple[str, tuple[str, ...]]]
+    """The growing column and the key of each incremental table, by its name in small letters."""
+    whole: bool
 
 
 @dataclass(frozen=True)
@@ -16,7 +26,7 @@ class Copy:
     offered: Offered
     file: str = ""
     loaded: Loaded | None = None
-    """None when the table is as it was."""
+    """None when the table is as it was, or is skipped."""
 
 
 def list_tables(origin: Origin, include: Sequence[str]) -> list[Offered]:
@@ -24,16 +34,40 @@ def list_tables(origin: Origin, include: Sequence[str]) -> list[Offered]:
         return included(origin.tables(), include)
 
 
-def copy_tables(origin: Origin, include: Sequence[str], known: Mapping[str, Table], stem: Path) -> list[Copy]:
+def copy_tables(origin: Origin, wanted: Wanted, known: Mapping[str, Table], stem: Path) -> list[Copy]:
     """`known` is by name in small letters. Each new file's path starts with `stem`."""
     with closing(origin):
-        if not (tables := included(origin.tables(), include)):
-            raise Refusal("No table there fits `include`." if include else "There are no tables there.")
-        copies = []
-        for number, table in enumerate(tables):
-            last, target = known.get(table.name.lower()), Path(f"{stem}_{number}.duckdb")
-            if last and table.fingerprint and table.fingerprint == last.fingerprint:
-                copies.append(Copy(table))
-            else:
-                copies.append(Copy(table, target.name, origin.copy(table, target)))
-        return copies
+        tables = included(origin.tables(), wanted.include)
+        _check_names([table for table in tables if not table.skipped], wanted, known)
+        return [
+            _copy(origin, table, wanted, known.get(table.name.lower()), Path(f"{stem}_{number}.duckdb"))
+            for number, table in enumerate(tables)
+        ]
+
+
+def _check_names(tables: Sequence[Offered], wanted: Wanted, known: Mapping[str, Table]) -> None:
+    if not tables:
+        raise Refusal("No table there fits `include`." if wanted.include else "No table there can be read.")
+    named: dict[str, Offered] = {}
+    for table in tables:
+        if (other := named.setdefault(table.name.lower(), table)) is not table:
+            raise Refusal(f"{other.label} and {table.label} would both be {table.name}. Leave one out of `include`.")
+    if unknown := wanted.increments.keys() - named.keys() - known.keys():
+        raise Refusal(f"`incremental` names {min(unknown)}, which is not one of this source's tables.")
+
+
+def _copy(origin: Origin, table: Offered, wanted: Wanted, last: Table | None, target: Path) -> Copy:
+    if table.skipped or (last and table.fingerprint and table.fingerprint == last.fingerprint):
+        return Copy(table)
+    increment, loaded = wanted.increments.get(table.name.lower()), None
+    if last and increment and not wanted.whole:
+        loaded = copy_increment(origin, table, last, target, *increment)
+    loaded = loaded or origin.copy(table, target)
+    if increment:
+        check_increment(table.name, loaded.columns, *increment)
+    earlier = target.with_name(last.file) if last and last.file else None
+    is_alike = last and (last.columns, last.row_count) == (loaded.columns, loaded.row_count)
+    if is_alike and earlier and earlier.exists() and same_rows(earlier, target, loaded.columns):
+        target.unlink()
+        return Copy(table)
+    return Copy(table, target.name, loaded)

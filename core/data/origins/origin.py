@@ -7,6 +7,11 @@ from pathlib import Path
 from typing import Protocol
 
 from core.data.files import Loaded
+from core.errors import Refusal
+
+
+class Busy(Refusal):
+    """Something is writing to the source, which will pass."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Offered:
     """Differs whenever the content does. Empty where nothing short of reading the table can tell."""
     label: str = ""
     """Its name at the origin, where that differs, such as `sales.orders`."""
+    skipped: str = ""
+    """Why it cannot be copied, if it cannot."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +53,17 @@ class Origin(Protocol):
         return None
 
     def stamp(self) -> str | None:
-        """Differs whenever anything in the source does. Asked every minute, in the server; None unless that is cheap."""
+        """Differs whenever the source does. Asked every minute, in the server, so None unless that is cheap."""
         return None
 
     def close(self) -> None:
         return None
+
+
+def in_schema(schema: str, name: str, usual: str | None, skipped: str = "") -> Offered:
+    """A name never depends on which other tables there are, or a new table could take over another's grants."""
+    called = name if schema == usual else f"{schema}_{name}"
+    return Offered(called, (schema, name), label=f"{schema}.{name}", skipped=skipped)
 
 
 def included(tables: Sequence[Offered], patterns: Sequence[str]) -> list[Offered]:

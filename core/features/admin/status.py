@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
@@ -12,7 +11,7 @@ from core.rendering.formats import counted
 from core.rendering.reply import Fact, Reply
 from core.store.schema import approvals, audit, jobs
 from core.workspace.apply import State
-from core.workspace.rules import Workspace
+from core.workspace.source_status import status_of
 
 _LATELY = timedelta(days=7)
 
@@ -23,7 +22,7 @@ def show_status(tx: Connection, model: str | None, now: datetime) -> Reply:
     waiting = _count(tx, approvals, approvals.c.state == "waiting", approvals.c.expires_at > now)
     facts = {
         **_people(tx, state),
-        **{f"Source {name}": _freshness(workspace, name) for name in workspace.rules.sources},
+        **{f"Source {name}": status_of(workspace, name, in_full=True) for name in workspace.rules.sources},
         "Model": model or "none set up",
         "Approvals": f"{waiting:,} waiting",
         "Queue": _queue(tx),
@@ -41,14 +40,6 @@ def _people(tx: Connection, state: State) -> dict[str, str]:
         "People": f"{roles or 'none active'}; {len(state.accounts) - len(active):,} disabled",
         "Links": ", ".join([*links, f"{sum(account.id not in linked for account in active):,} not linked"]),
     }
-
-
-def _freshness(workspace: Workspace, source: str) -> str:
-    if not (tables := [table for table in workspace.tables.values() if table.source == source]):
-        return "no tables"
-    latest = max(table.loaded_at for table in tables).astimezone(ZoneInfo(workspace.rules.options.timezone))
-    rows = sum(table.row_count for table in tables)
-    return f"{counted(len(tables), 'table')}, {counted(rows, 'row')}, last loaded {latest:%Y-%m-%d %H:%M %Z}"
 
 
 def _queue(tx: Connection) -> str:

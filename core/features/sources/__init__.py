@@ -1,0 +1,1 @@
+"""Adding, browsing, refreshing and removing sources."""
