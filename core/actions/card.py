@@ -42,6 +42,7 @@ def card_of(approval: Approval, *, can_decide: bool = True, can_undo: bool = Fal
     brief = status if landed or approval.state == "undone" else f"{status} {approval.note}".strip()
     return reply.but(
         question=preview.text,
+        files=(),
         text=f"{status} {approval.note}".strip(),
         buttons=(button("Undo", "undo"),) if landed and can_undo else (),
         card=Card(id=approval.id, stage=2 if approval.state == "undone" else 1, brief=brief),

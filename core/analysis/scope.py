@@ -18,6 +18,8 @@ AnalysisName = Literal[
     "show_concentration",
     "show_seasonality",
     "forecast_metric",
+    "review_catalog",
+    "review_dbt",
     "watch_pipelines",
 ]
 

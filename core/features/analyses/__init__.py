@@ -1,6 +1,6 @@
 """The analyses: each reads as the person who asks, and gives one result with its own words."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -42,7 +42,9 @@ _TOOL = Tool(
 
 
 class Analyses:
-    def __init__(self, db: Database, reader: Reader, clock: Clock) -> None:
+    def __init__(self, db: Database, reader: Reader, clock: Clock, others: Mapping[AnalysisName, Method]) -> None:
+        """`others` are the analyses that belong to other features."""
+        self._others = others
         self._db = db
         self._reader = reader
         self._clock = clock
@@ -60,6 +62,7 @@ class Analyses:
             "show_concentration": show_concentration,
             "show_seasonality": show_seasonality,
             "forecast_metric": forecast_metric,
+            **self._others,
         }
         return [
             *(Action(name, Scope, partial(self._run, name, method)) for name, method in methods.items()),

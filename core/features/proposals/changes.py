@@ -7,9 +7,12 @@ from core.errors import Refusal
 from core.features.proposals.breakage import tables_of
 from core.features.proposals.glossary import Definition, Description, Glossary
 from core.features.proposals.redefinition import Change
+from core.rendering.formats import counted, listed, one_line
 from core.semantic.definitions import Dimension, Join, Metric
 from core.semantic.layer import Layer
 from core.workspace.export import dimension_entry, join_entry, metric_entry
+
+_MOST_NAMED = {"join": 12, "description": 6}
 
 
 def changes_of(before: Glossary, after: Glossary, was: Layer, will_be: Layer) -> tuple[Change, ...]:
@@ -34,6 +37,16 @@ def changes_of(before: Glossary, after: Glossary, was: Layer, will_be: Layer) ->
 
 def as_text(changes: Sequence[Change]) -> str:
     return "\n\n".join("\n".join((change.label, *change.lines)) for change in changes)
+
+
+def overview(changes: Sequence[Change]) -> str:
+    names: dict[tuple[str, str], list[str]] = {}
+    for change in changes:
+        names.setdefault((change.verb, change.kind.removesuffix(" of")), []).append(one_line(change.name, 80))
+    return "\n\n".join(
+        f"{verb} {counted(len(each), kind)}: {listed(each, _MOST_NAMED.get(kind, 40))}"
+        for (verb, kind), each in names.items()
+    )
 
 
 def _title(definition: Definition, names: dict[str, str]) -> tuple[str, str]:

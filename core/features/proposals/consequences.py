@@ -52,7 +52,7 @@ async def figures(
 
 async def _figure(reader: Reader, view: View, layer: Layer, name: str, period: str | None) -> tuple[str, Footprint]:
     parts = layer.aggregates(layer.metrics[name])
-    if any(layer.table(part).table.row_count > _MOST_ROWS for part in parts):
+    if any(table.live or table.row_count > _MOST_ROWS for table in (layer.table(part).table for part in parts)):
         raise Refusal(f"{name} is too costly to work out here.")
     query = MetricQuery(metrics=(name,), period=period if all(part.time for part in parts) else None)
     compiled = compile_query(query, layer, view.calendar)

@@ -10,9 +10,8 @@ from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.actions.approvals import UNDO_FOR
 from core.actions.plan import Plan
 from core.errors import Refusal
-from core.features.proposals.changes import as_text
 from core.features.proposals.draft import Draft
-from core.features.proposals.planner import MOST_CHARACTERS, Planner, summary
+from core.features.proposals.planner import MOST_CHARACTERS, Planner, comparison, summary
 from core.features.proposals.redefinition import Accepted, Redefinition, all_accepted
 from core.missions.results import load_result
 from core.rendering.formats import capitalised, counted
@@ -87,7 +86,7 @@ class Proposing:
         if not found:
             return Reply(text=f"No proposal has been accepted{about}. Changes made by “sayso apply” are in the audit.")
         shown = found[:_LISTED]
-        comparisons = [f"{number}. {as_text(each.changes)}" for number, each in enumerate(shown, 1)]
+        comparisons = [f"{number}. {comparison(each.changes)}" for number, each in enumerate(shown, 1)]
         while len(shown) > 1 and sum(map(len, comparisons[: len(shown)])) > MOST_CHARACTERS:
             shown.pop()
         undo = tuple(

@@ -16,6 +16,9 @@ async def test_every_shipped_template_runs_whole(demo, tmp_path):
         filled = fill_template(call.view, tmp_path, template.title)
         if filled.prompt:
             assert not filled.outline.parts
+        elif template.title == "dbt reviewer":
+            with pytest.raises(Refusal, match="needs a project"):
+                await demo.composer.compose(call, filled.outline)
         elif template.title == "Pipeline watcher":
             with pytest.raises(Refusal, match="There are no pipelines"):
                 await demo.composer.compose(call, filled.outline)

@@ -1,0 +1,1 @@
+select id as shop_id, town from {{ ref('raw_shops') }}
