@@ -49,7 +49,8 @@ def _workspace(settings: Settings) -> list[Check]:
     ]
     if not workspace.tables:
         checks.append(Check("off", "There is no data yet. Add `sources` to the workspace file, and apply it."))
-    if lost := [table.name for table in workspace.tables.values() if not (settings.tables_dir / table.file).exists()]:
+    copies = [table for table in workspace.tables.values() if not table.live]
+    if lost := [table.name for table in copies if not (settings.tables_dir / table.file).exists()]:
         checks.append(
             Check(
                 "problem",

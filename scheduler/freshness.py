@@ -24,9 +24,8 @@ async def staleness(reader: Reader, view: View, results: Sequence[Result], last_
             notes.append(
                 f"Stale data? The latest row of {visible.name} is from {Period(day, day + timedelta(1)).label}."
             )
-    loaded = [
-        view.catalog.visible[table_id].table.loaded_at for table_id, _ in read if table_id in view.catalog.visible
-    ]
+    tables = [view.catalog.visible[table_id].table for table_id, _ in read if table_id in view.catalog.visible]
+    loaded = [view.calendar.now if table.live else table.loaded_at for table in tables]
     if not dated and last_run and loaded and max(loaded) < last_run:
         notes.append("Stale data? Nothing that this reads has changed since the last run.")
     return notes

@@ -1,6 +1,6 @@
 """What an admin grants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.linking.account import EVERYONE, Account
@@ -31,6 +31,10 @@ class Grant:
     masks: tuple[tuple[str, Mask], ...] = ()
     """(column, mask), the column spelled as its table spells it."""
     write: bool = False
+
+    def without_hashes(self) -> "Grant":
+        """As it holds on a live table, where `hash` gives null. Clearance must go by what is really shown."""
+        return replace(self, masks=tuple((column, "null" if mask == "hash" else mask) for column, mask in self.masks))
 
     def reaches(self, account: Account) -> bool:
         return self.account_id == account.id or self.group == EVERYONE or self.group in account.groups

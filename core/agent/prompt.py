@@ -10,7 +10,8 @@ from importlib.resources import files
 from core.access.policy import Footprint
 from core.agent.fitting import Fitted, fit, tokens
 from core.data.catalog import VisibleTable
-from core.data.table import quote_name
+from core.data.live.dialects import dialect_named
+from core.data.table import Table, quote_name
 from core.delivery.audience import Audience
 from core.errors import Refusal
 from core.missions.turns import ModelMessage
@@ -96,10 +97,16 @@ def _table(view: View, visible: VisibleTable, profile: Profile | None) -> str:
     if unlisted := len(view.catalog.visible[visible.table.id].table.columns) - len(columns):
         columns.append(f"and {unlisted} more: find them with `search_catalog`")
     name = visible.name if all(map(_is_plain, visible.name.split("."))) else visible.sql_name
-    about = " ".join(
-        filter(None, [described.get(""), "Rows are limited to this person's access." if visible.filtered else ""])
-    )
+    limited = "Rows are limited to this person's access." if visible.filtered else ""
+    about = " ".join(filter(None, [described.get(""), limited, _dialect_note(visible.table)]))
     return f"{name}({', '.join(columns)})" + (f" -- {about}" if about else "")
+
+
+def _dialect_note(table: Table) -> str:
+    if not table.live:
+        return ""
+    title = dialect_named(table.live.dialect).title
+    return f"Live: write {title} SQL, not DuckDB's, and join only to live tables of {table.source}."
 
 
 def _metric(metric: Metric, names: dict[str, str]) -> str:

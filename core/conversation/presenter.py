@@ -94,6 +94,7 @@ def footer(
         tables and f"From {_sources(view, tables, chosen)}",
         any(origin.filtered for origin in origins) and (f"{LIMITED} ({attributes})" if attributes else LIMITED),
         masked and f"Masked: {', '.join(masked)}",
+        any(not version.loaded_at for origin in origins for version in origin.versions) and "Live data",
         loaded and f"Data loaded {view.when(loaded)}",
         failing and f"May be out of date: refresh failing since {view.when(min(failing))}",
     )

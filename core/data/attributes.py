@@ -37,7 +37,7 @@ def fill_in(condition: Node, attributes: Attributes | None, tables: Sequence[Tab
         if attributes is None:
             return [_constant("NULL_LITERAL", "")]
         name = parameter["identifier"]
-        typed = [_typed(name, value, _column(other, tables)) for value in attributes[name]]
+        typed = [typed_constant(name, value, _column(other, tables)) for value in attributes[name]]
         return list({repr(node): node for node in typed}.values())
 
     def fill_single(operand: Node, other: Node | None) -> None:
@@ -90,11 +90,15 @@ def _column(node: Node | None, tables: Sequence[Table]) -> Column | None:
     """The column that this expression is, if its name leaves no doubt about its kind."""
     if not node or node.get("class") != "COLUMN_REF":
         return None
-    columns = [column for table in tables if (column := table.column(node["column_names"][-1]))]
+    return column_called(node["column_names"][-1], tables)
+
+
+def column_called(name: str | None, tables: Sequence[Table]) -> Column | None:
+    columns = [column for table in tables if name and (column := table.column(name))]
     return columns[0] if len({column.kind for column in columns}) == 1 else None
 
 
-def _typed(name: str, value: AttributeValue, column: Column | None) -> Node:
+def typed_constant(name: str, value: AttributeValue, column: Column | None) -> Node:
     """DuckDB's own casts would let the number 7 match the code '007', and the text '3.6' match the id 4."""
     kind = column.kind if column else None
     takes_number = column is None or column.is_number

@@ -10,6 +10,7 @@ from core.access.grants import RowFilter
 from core.access.policy import Footprint
 from core.data.catalog import Catalog
 from core.data.change import Cleaned, Staged, Statement
+from core.data.live.remote import Remote
 from core.data.rows import Rows
 from core.data.table import Table
 from core.errors import Refusal
@@ -58,9 +59,17 @@ class Engine:
         *,
         timezone: str = "UTC",
         limits: QueryLimits = QueryLimits(),
+        native: bool = False,
     ) -> Queried:
-        """Run one SELECT over the tables as the catalog's reader sees them. Cancelling this kills the query."""
+        """Run one SELECT over the tables as the catalog's reader sees them. Cancelling this kills the query.
+
+        It is in DuckDB's dialect, unless it is `native` and reads a live source: then it is in that source's.
+        """
         named = _named_in(sql, catalog)
+        if any(visible.table.live for visible in named.visible.values()) and (
+            remote := await self._workers.call(limits.seconds, _rewrite, named, sql, timezone, native)
+        ):
+            return Queried(await _run_remote(remote, timezone, limits), remote.footprint)
         return await self._workers.call(limits.seconds, _query, self._setup, named, sql, timezone, limits)
 
     async def read_statement(self, sql: str) -> Statement:
@@ -94,6 +103,10 @@ class Engine:
     async def check_row_filter(self, table: Table, sql: str, tables: Catalog, samples: Samples) -> RowFilter:
         """Bind a condition on `table` to ids, or refuse it. `samples` are the attributes of those it will apply to."""
         named, plain = _named_in(sql, tables), [dict(sample) for sample in samples]
+        if table.live:
+            row_filter, trial = await self._workers.call(QueryLimits.seconds, _trial_of, table, sql, named, plain)
+            await _run_remote(trial, "UTC", QueryLimits())
+            return row_filter
         return await self._workers.call(QueryLimits.seconds, _check_row_filter, self._setup, table, sql, named, plain)
 
 
@@ -113,6 +126,24 @@ def _query(setup: Setup, catalog: Catalog, sql: str, timezone: str, limits: Quer
     from core.data.querying import run_query
 
     return run_query(setup, catalog, sql, timezone, limits)
+
+
+def _rewrite(catalog: Catalog, sql: str, timezone: str, native: bool) -> Remote | None:
+    from core.data.live.rewriting import rewrite
+
+    return rewrite(catalog, sql, timezone, native)
+
+
+def _trial_of(table: Table, sql: str, tables: Catalog, samples: Samples) -> tuple[RowFilter, Remote]:
+    from core.data.live.rewriting import trial_of
+
+    return trial_of(table, sql, tables, samples)
+
+
+async def _run_remote(remote: Remote, timezone: str, limits: QueryLimits) -> Rows:
+    from core.data.live.running import run_remote
+
+    return await run_remote(remote, timezone, limits)
 
 
 def _read_statement(sql: str) -> Statement:

@@ -22,7 +22,7 @@ _UNSTEADY = {"error", "assert_true", "random", "uuid", "uuidv4", "uuidv7", "gen_
 
 
 def check_row_filter(setup: Setup, table: Table, sql: str, tables: Catalog, samples: Sequence[Attributes]) -> RowFilter:
-    statement, outline = _parse_condition(sql)
+    statement, outline = parse_condition(sql)
     consulted = {".".join(path): tables.resolve(path).table for path in sorted(map(path_of, outline.tables))}
     if made := next((other for other in consulted.values() if other.owner), None):
         raise Refusal(
@@ -33,7 +33,7 @@ def check_row_filter(setup: Setup, table: Table, sql: str, tables: Catalog, samp
         sql,
         tuple(sorted({parameter["identifier"] for parameter in outline.parameters})),
         tuple((name, other.id) for name, other in consulted.items()),
-        _named_columns(statement, involved),
+        columns_named(statement, involved),
     )
     sandbox = sandbox_for(setup)
     sandbox.attach(involved)
@@ -44,7 +44,7 @@ def check_row_filter(setup: Setup, table: Table, sql: str, tables: Catalog, samp
         # Types are checked for everyone; the filter is run over the data once for each mix of types.
         unfilled = json.dumps(statement["where_clause"])
         trials: dict[object, Attributes] = {}
-        for attributes in _complete(samples, row_filter.attributes):
+        for attributes in complete_samples(samples, row_filter.attributes):
             fill_in(json.loads(unfilled), attributes, involved)
             trials[tuple(frozenset(map(type, values)) for values in attributes.values())] = attributes
         for attributes in trials.values():
@@ -58,20 +58,14 @@ def condition_sql(
     sandbox: Sandbox, table: Table, row_filter: RowFilter, attributes: Attributes | None, tables: Mapping[str, Table]
 ) -> str:
     """The filter as a condition on `raw_sql(table)`. Raises if it does not fit today's tables or these attributes."""
-    if attributes is not None and not all(attributes.get(name) for name in row_filter.attributes):
-        raise Refusal("An attribute that this row filter needs is missing.")
-    statement, outline = _parse_condition(row_filter.sql)
+    statement, outline = parse_condition(row_filter.sql)
     consulted = {name: tables[id_] for name, id_ in row_filter.consults if id_ in tables}
     involved = [table, *consulted.values()]
     for reference in outline.tables:
         if not (other := consulted.get(".".join(path_of(reference)))):
             raise Refusal("A table that this row filter consults is gone.")
         _point_at(reference, sandbox.catalog_of(other))
-    if row_filter.columns is not None:
-        # A subquery that loses or gains a column still runs, but then the name means the other table's column.
-        before, now = set(row_filter.columns), set(_named_columns(statement, involved))
-        if before - now or any(id_ != table.id for id_, _ in now - before):
-            raise Refusal("The columns that this row filter names have changed.")
+    check_still_fits(row_filter, statement, attributes, involved)
     fill_in(statement, attributes, involved)
     condition = f"({unparse(statement).removeprefix(_FRAME)})"
     types = sandbox.columns_of(f"SELECT {condition} FROM {raw_sql(sandbox, table)} WHERE {condition}")
@@ -80,11 +74,24 @@ def condition_sql(
     return condition
 
 
+def check_still_fits(
+    row_filter: RowFilter, statement: Node, attributes: Attributes | None, involved: Sequence[Table]
+) -> None:
+    """`involved` is the filtered table, then those that are consulted."""
+    if attributes is not None and not all(attributes.get(name) for name in row_filter.attributes):
+        raise Refusal("An attribute that this row filter needs is missing.")
+    if row_filter.columns is not None:
+        # A subquery that loses or gains a column still runs, but then the name means the other table's column.
+        before, now = set(row_filter.columns), set(columns_named(statement, involved))
+        if before - now or any(id_ != involved[0].id for id_, _ in now - before):
+            raise Refusal("The columns that this row filter names have changed.")
+
+
 def raw_sql(sandbox: Sandbox, table: Table) -> str:
     return f"{sandbox.catalog_of(table)}.{STORED_AS} AS {quote_name(table.name)}"
 
 
-def _parse_condition(sql: str) -> tuple[Node, Outline]:
+def parse_condition(sql: str) -> tuple[Node, Outline]:
     statement = parse(with_parameters(sql), after=_FRAME)
     if statement | {"where_clause": None} != _bare_frame():
         raise Refusal("A row filter is one condition and nothing more, as in Country IN :countries.")
@@ -99,7 +106,7 @@ def _bare_frame() -> Node:
     return parse("true", after=_FRAME) | {"where_clause": None}
 
 
-def _named_columns(statement: Node, tables: Sequence[Table]) -> tuple[tuple[str, str], ...]:
+def columns_named(statement: Node, tables: Sequence[Table]) -> tuple[tuple[str, str], ...]:
     names = {name.lower() for node in descendants(statement) for name in node.get("column_names", ())}
     return tuple(sorted({(table.id, name) for table in tables for name in names if table.column(name)}))
 
@@ -113,7 +120,7 @@ def _point_at(reference: Node, catalog: str) -> None:
     )
 
 
-def _complete(samples: Sequence[Attributes], names: Sequence[str]) -> list[Attributes]:
+def complete_samples(samples: Sequence[Attributes], names: Sequence[str]) -> list[Attributes]:
     """The distinct samples that have every attribute. The others admit no rows, so cannot go wrong."""
     needed = [{name: sample.get(name, ()) for name in names} for sample in samples or [{}]]
     return list({repr(sample): sample for sample in needed if all(sample.values())}.values())

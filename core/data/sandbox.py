@@ -67,6 +67,8 @@ class Sandbox:
 
     def attach(self, tables: Iterable[Table]) -> None:
         needed = {self.catalog_of(table): table for table in tables}
+        if any(table.live for table in needed.values()):
+            raise Refusal("A live table can only be read, by one SELECT in its own dialect over that source alone.")
         for catalog, table in needed.items():
             if catalog in self._attached:
                 del self._attached[catalog]

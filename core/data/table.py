@@ -14,6 +14,20 @@ MY, SHARED = "my", "shared"
 
 
 @dataclass(frozen=True)
+class Live:
+    """Where a table is, if it is queried in its warehouse and never copied."""
+
+    url: str
+    """As in the workspace, so with no secret in it."""
+    dialect: str
+    """SQLAlchemy's name for the warehouse."""
+    schema: str
+    name: str
+    as_text: tuple[str, ...] = ()
+    """The columns of types that Sayso has no kind for, such as an enum or a UUID."""
+
+
+@dataclass(frozen=True)
 class Table:
     id: str
     """Stays the same from version to version."""
@@ -30,6 +44,8 @@ class Table:
     """The id of the account that made it. A table copied from a source has none."""
     footprint: Footprint = frozenset()
     """All that went into a made table."""
+    live: Live | None = None
+    """With this, `file` only names the version, `row_count` is 0, and `loaded_at` is when its columns were listed."""
 
     @property
     def is_private(self) -> bool:

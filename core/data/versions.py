@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from core.access.policy import Footprint
 from core.data.rows import Column
-from core.data.table import Table
+from core.data.table import Live, Table
 from core.store.columns import dumps, loads
 from core.store.database import upsert
 from core.store.schema import dropped_tables, tables, versions
@@ -38,6 +38,7 @@ def current_tables(tx: Connection) -> dict[str, Table]:
             row.fingerprint,
             row.owner,
             loads(Footprint, row.footprint),
+            loads(Live, row.live) if row.live else None,
         )
         for row in tx.execute(select(tables, *(c for c in versions.c if c.name != "file")).join(versions))
     }
@@ -55,6 +56,7 @@ def move_tables(tx: Connection, old: Mapping[str, Table], new: Mapping[str, Tabl
                 row_count=table.row_count,
                 fingerprint=table.fingerprint,
                 loaded_at=table.loaded_at,
+                live=dumps(table.live) if table.live else None,
                 keep_until=None,
             )
             place = {"source": table.source, "name": table.name, "owner": table.owner}

@@ -125,6 +125,9 @@ def _paged(facts: Sequence[Fact], page: int, noun: str) -> Reply:
 
 def _size(visible: VisibleTable) -> str:
     """A filtered table's row count would tell of rows that the reader cannot see."""
+    if visible.table.live:
+        limited = ", with rows limited to your access" * visible.filtered
+        return f"{counted(len(visible.table.columns), 'column')}, read live{limited}"
     rows = "rows limited to your access" if visible.filtered else counted(visible.table.row_count, "row")
     return f"{counted(len(visible.table.columns), 'column')} and {rows}"
 

@@ -22,7 +22,8 @@ class Origins:
         facts += [
             Fact(
                 label=f"Table {table.name}",
-                value=f"From the source {table.source}, loaded {view.when(table.loaded_at)}",
+                value=f"From the source {table.source}, "
+                + (f"loaded {view.when(table.loaded_at)}" if table.loaded_at else "read live"),
             )
             for table in result.provenance.versions
         ]

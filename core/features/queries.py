@@ -86,7 +86,7 @@ class Queries:
     async def run_sql(self, call: Call, arguments: Sql) -> Result | Request:
         call.report("Querying")
         try:
-            queried = await self._reader.query(call.view, arguments.sql)
+            queried = await self._reader.query(call.view, arguments.sql, native=True)
         except Writes:
             if not call.by_agent:
                 return Request("change_data", {"sql": arguments.sql})
@@ -117,7 +117,9 @@ class Queries:
         if not (column := visible.table.column(arguments.column)):
             raise Refusal(f"There is no column {arguments.column} in {visible.name}.")
         name, like = f"{quote_name(column.name)}::VARCHAR", quote_text(arguments.like.lower())
-        closest = f"contains(lower({name}), {like}) DESC, jaro_winkler_similarity(lower({name}), {like}) DESC"
+        closest = f"contains(lower({name}), {like}) DESC"
+        if not visible.table.live:  # warehouses have no common measure of likeness
+            closest += f", jaro_winkler_similarity(lower({name}), {like}) DESC"
         sql = f"SELECT {name} FROM {visible.sql_name} GROUP BY {name} ORDER BY {closest}, count(*) DESC, 1"
         queried = await self._reader.query(call.view, sql, _VALUES_LISTED)
         return Reply(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from core.access.policy import Footprint
 from core.analysis.scope import Analysis
-from core.data.catalog import Catalog
+from core.data.catalog import Catalog, VisibleTable
 from core.data.rows import Cell, Rows
 from core.rendering.chart import Chart
 from core.semantic.answer_shape import AnswerShape
@@ -20,7 +20,12 @@ from core.store.schema import results
 class Version:
     name: str
     source: str
-    loaded_at: datetime
+    loaded_at: datetime | None
+    """None for a live table."""
+
+    @classmethod
+    def of(cls, visible: VisibleTable) -> "Version":
+        return cls(visible.name, visible.table.source, None if visible.table.live else visible.table.loaded_at)
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,8 @@ class Provenance:
         attributes = {f"{name}: {', '.join(map(str, values)) or 'none'}" for r in limiting for name, values in r.values}
         return cls(
             tables=tuple(sorted({visible.name for visible, _ in read})),
-            loaded_at=min((visible.table.loaded_at for visible, _ in read), default=None),
-            versions=tuple(sorted({Version(v.name, v.table.source, v.table.loaded_at) for v, _ in read}, key=str)),
+            loaded_at=min((visible.table.loaded_at for visible, _ in read if not visible.table.live), default=None),
+            versions=tuple(sorted({Version.of(v) for v, _ in read}, key=str)),
             filtered=bool(limiting),
             attributes=tuple(sorted(attributes)),
             masked=tuple(sorted({name for visible, columns in read for name in visible.masks if name in columns})),

@@ -119,6 +119,7 @@ versions = Table(
     Column("row_count", BigInteger, nullable=False),
     Column("fingerprint", Text, nullable=False),
     Column("loaded_at", Moment, nullable=False),
+    Column("live", Text),
     Column("keep_until", Moment),
 )
 

@@ -51,7 +51,8 @@ def differences(before: Entries, after: Entries) -> list[str]:
 
 def table_differences(old: Mapping[str, Table], new: Mapping[str, Table]) -> list[str]:
     return [
-        f"{'+' if id_ not in old else '~' if id_ in new else '-'} table {t.source}.{t.name} ({t.row_count:,} rows)"
+        f"{'+' if id_ not in old else '~' if id_ in new else '-'} table {t.source}.{t.name} "
+        + ("(live)" if t.live else f"({t.row_count:,} rows)")
         for id_, t in {**old, **new}.items()
         if old.get(id_) != new.get(id_)
     ]

@@ -37,6 +37,8 @@ class Profile:
 
 
 async def profile_table(reader: Reader, view: View, visible: VisibleTable) -> Profile:
+    if visible.table.live:  # sampling would scan a warehouse at every prompt
+        return Profile({}, frozenset())
     unmasked = [column for column in visible.table.columns if column.name not in visible.masks]
     categories = await _categories(reader, view, visible, [c for c in unmasked if c.type == "VARCHAR"])
     columns = [column for column in unmasked if column.is_time or column in categories]

@@ -1,6 +1,7 @@
 """Copies a source's tables into versions."""
 
 import asyncio
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,8 +10,8 @@ from core.clock import Clock
 from core.data.origins.copying import Wanted, copy_tables, list_tables
 from core.data.origins.origin import Offered
 from core.data.origins.reach import Reach
+from core.data.origins.secrets import reveal
 from core.data.table import Table
-from core.errors import Refusal
 from core.store.columns import new_id
 from core.workers import Workers
 from core.workspace.origins import origin_of
@@ -48,9 +49,9 @@ class Copier:
     ) -> Copied:
         self.check_timetables(source)
         known = {table.name.lower(): table for table in current.values() if table.source == name}
+        origin, stem = origin_of(source, reach), self._tables_dir / new_id("v")  # it refuses what is beyond reach
         if source.live:
             return await self._list_live(name, source, known)
-        origin, stem = origin_of(source, reach), self._tables_dir / new_id("v")
         increments = {table.lower(): (each.column, each.key) for table, each in source.incremental.items()}
         wanted = Wanted(source.include, increments, whole)
         try:
@@ -77,7 +78,17 @@ class Copier:
 
     async def _list_live(self, name: str, source: Source, known: Mapping[str, Table]) -> Copied:
         """A live source's tables are listed, not copied. `known` is by name in small letters."""
-        raise Refusal("This source cannot be queried live. Leave `live` out.")
+        from core.data.live.listing import list_live  # it loads DuckDB
+
+        url, tables, notes = reveal(source.url or "", os.environ), {}, []
+        for listed in await self._workers.call(LOAD_SECONDS, list_live, url, source.include):
+            table = known.get(listed.name.lower())
+            if not table or (table.name, table.columns, table.live) != (listed.name, listed.columns, listed.live):
+                id_ = table.id if table else new_id("t")
+                table = Table(id_, name, listed.name, new_id("v"), listed.columns, 0, self._clock(), live=listed.live)
+                notes += [f"{listed.name}: left out {each}, for its type or its name." for each in listed.left_out]
+            tables[table.id] = table
+        return Copied(tables, tuple(notes))
 
     def discard(self, tables: Mapping[str, Table], current: Mapping[str, Table]) -> None:
         """Remove the files of versions that will not become current after all."""

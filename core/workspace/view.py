@@ -35,7 +35,8 @@ class Sight:
     layer: Layer
     descriptions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Of hidden tables too. Never show these to the reader."""
-    remembered: dict[str, Queried] = field(default_factory=dict)
+    remembered: dict[str, tuple[Queried, datetime | None]] = field(default_factory=dict)
+    """By SQL, each with when it goes stale, if ever."""
 
     @cached_property
     def index(self) -> TableIndex:
@@ -96,6 +97,8 @@ class Snapshot:
         self.workspace = workspace
         self._sights = lru_cache(maxsize=256)(partial(_sight, workspace))
         self._footprints = {table.id: table.footprint for table in workspace.tables.values() if table.footprint}
+        live = {table.id for table in workspace.tables.values() if table.live}
+        self._grants = [grant.without_hashes() if grant.table_id in live else grant for grant in workspace.rules.grants]
         self._owned: dict[str, Policy] = {}
         owners = {table.id: table.owner for table in workspace.tables.values() if table.owner}
         for table_id, owner in (workspace.rules.dropped | owners).items():
@@ -103,7 +106,7 @@ class Snapshot:
 
     def policy(self, account: Account) -> Policy:
         shared = (table.id for table in self.workspace.tables.values() if not table.is_private)
-        policy = policy_of(account, self.workspace.rules.grants, shared) | self._owned.get(account.id, {})
+        policy = policy_of(account, self._grants, shared) | self._owned.get(account.id, {})
         return policy if account.role == "admin" else without_uncleared(policy, self._footprints)
 
     def policies_of(self, accounts: Iterable[Account]) -> list[Policy]:
@@ -113,7 +116,7 @@ class Snapshot:
         return [self.policy(account) for account in alike.values()]
 
     def policy_of_group(self, group: str) -> Policy:
-        return without_uncleared(policy_of_group(group, self.workspace.rules.grants), self._footprints)
+        return without_uncleared(policy_of_group(group, self._grants), self._footprints)
 
     def sights_of(self, accounts: Iterable[Account]) -> list[Sight]:
         return [self.sight(policy) for policy in self.policies_of(accounts)]

@@ -165,6 +165,7 @@ def upgrade() -> None:
         sa.Column("row_count", sa.BigInteger(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("loaded_at", sa.DateTime(), nullable=False),
+        sa.Column("live", sa.Text(), nullable=True),
         sa.Column("keep_until", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("file", name=op.f("pk_versions")),
     )

@@ -1,0 +1,66 @@
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
+
+import pytest
+from sqlalchemy import create_engine, make_url
+
+from tests.core.data.live.warehouse import Warehouse
+
+TRINO_FILES = {
+    "jvm.config": "-Xmx1G\n-XX:TieredStopAtLevel=1\n-XX:+UseG1GC\n-Djdk.attach.allowAttachSelf=true",
+    "node.properties": "node.environment=test\nnode.data-dir={folder}/data\nnode.bind-ip=127.0.0.1\n"
+    "node.internal-address=127.0.0.1",
+    "config.properties": "coordinator=true\nhttp-server.http.port={port}\ndiscovery.uri=http://127.0.0.1:{port}\n"
+    "plugin.dir={folder}/plugins",
+    "catalog/memory.properties": "connector.name=memory",
+}
+
+
+@contextmanager
+def postgres(_folder):
+    if not (address := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
+        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
+    server, name = make_url(address).set(drivername="postgresql+psycopg"), f"sayso_{secrets.token_hex(6)}"
+    engine = create_engine(server, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        try:
+            yield server.set(database=name).render_as_string(hide_password=False)
+        finally:
+            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
+
+
+@contextmanager
+def trino(folder):
+    if not (home := os.environ.get("SAYSO_TEST_TRINO_HOME")):
+        pytest.skip("SAYSO_TEST_TRINO_HOME does not name a Trino installation")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    for name, text in TRINO_FILES.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text.format(folder=folder, port=port))
+    (folder / "plugins").mkdir()
+    (folder / "plugins/memory").symlink_to(Path(home, "plugin/memory"))
+    command = [sys.executable, Path(home, "bin/launcher.py"), "run", "--etc-dir", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            said = list(takewhile(lambda line: "SERVER STARTED" not in line, server.stdout))
+            assert server.poll() is None, "".join(said[-30:])
+            threading.Thread(target=server.stdout.read, daemon=True).start()
+            yield f"trino://sayso@127.0.0.1:{port}/memory/default"
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="session", params=[postgres, trino])
+def warehouse(request, query_workers, shop_dir, tmp_path_factory):
+    with request.param(tmp_path_factory.mktemp("warehouse")) as url:
+        yield Warehouse(query_workers, shop_dir, url)
