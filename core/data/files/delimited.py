@@ -49,7 +49,7 @@ def _layout_of(copy: Path, name: str) -> Layout:
     with copy.open(encoding="utf-8") as file:
         head = file.read(_HEAD_CHARACTERS)
     if len(_CONTROL.findall(head)) * 50 > len(head):
-        raise Refusal(f"{name} does not hold text, so it is damaged or not a CSV file. Export it again.")
+        raise Refusal(f"{name} does not hold text, so it is damaged or not a CSV file and needs exporting again.")
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', head):
         raise Refusal(f"{name} holds JSON from line 1, not CSV. If that is the data, give it the ending .json.")
     if layout := find_layout(head):

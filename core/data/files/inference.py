@@ -23,7 +23,7 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _CODE_WORDS = {"id", "code", "sku", "zip", "zipcode", "postcode", "phone", "telephone", "tel", "fax", "version"}
-_DATE_WORDS = {"date", "on", "at"}
+_DATE_WORDS = {"date", "day", "on", "at"}
 _SAMPLE_ROWS = 100
 _MOST_MISFITS = 60
 _WAYS = {"dates": "day first or month first", "decimal": "with a decimal point or a decimal comma"}

@@ -1,6 +1,6 @@
 """Reads all the tables of one file from an unknown hand. It runs in a worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.data.files.cells import quoted
@@ -44,4 +44,11 @@ def read_whole(path: Path, folder: Path, options: ReadOptions, most_bytes: int) 
     for place, (name, table) in enumerate(tables.items()):
         file = folder / f"{place}.duckdb"
         parts.append(Part(name, table.title if isinstance(table, Sheet) else "", file, read_file(table, file, options)))
-    return Whole(tuple(parts), tuple(notes))
+    return _without_covers(path.stem, parts, notes)
+
+
+def _without_covers(stem: str, parts: list[Part], notes: list[str]) -> Whole:
+    """A sheet with a line of text and no rows is a cover, unless the workbook has nothing else."""
+    kept = [part for part in parts if part.loaded.row_count] or parts
+    skipped = [f"Skipped the sheet {quoted(part.sheet)}, which has no rows." for part in parts if part not in kept]
+    return Whole(tuple(kept) if len(kept) > 1 else (replace(kept[0], name=stem),), (*notes, *skipped))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import csv
+import re
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path, PosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,12 @@ if TYPE_CHECKING:
 
 _MOST_UNPACKED_BYTES = 1_000_000_000
 _EXACT_WHOLE = 2**53
+_BLOCK = 1 << 22
+_FORMULA_WITHOUT_VALUE = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
+_NEVER_CALCULATED = (
+    "Some formulas in the workbook were saved without their values, and are read as empty. "
+    "Open it in a spreadsheet and save it again."
+)
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of its first cell, and of its last."""
@@ -48,6 +56,7 @@ class Sheet(PosixPath):
 class Contents:
     filled: tuple[str, ...]
     hidden: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def contents_of(path: Path) -> Contents:
@@ -65,7 +74,20 @@ def _contents(path: Path, *_version: int) -> Contents:
         filled = tuple(each.name for each in sheets if each.name not in hidden and _is_filled(book, each.name))
     if not filled:
         raise Refusal(f"{path.name} has no visible sheet with anything on it.")
-    return Contents(filled, hidden)
+    return Contents(filled, hidden, (_NEVER_CALCULATED,) * _lacks_values(path))
+
+
+def _lacks_values(path: Path) -> bool:
+    """As when a program wrote it. calamine gives such a cell as it gives an empty one."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as sheet:
+                blocks = iter(partial(sheet.read, _BLOCK), b"")
+                if any(b"</f>" in block and _FORMULA_WITHOUT_VALUE.search(block) for block in blocks):
+                    return True
+    return False
 
 
 def _is_filled(book: CalamineWorkbook, title: str) -> bool:
@@ -81,7 +103,7 @@ def stage_sheet(db: DuckDBPyConnection, path: Path, copy: Path) -> Cells:
     copy_as_utf8(written, copy, "utf-8")
     cells = stage_delimited(db, copy, f"{path.name} (sheet {title})")
     fields = tuple(replace(field, holds_numbers=field.sql in with_fractions) for field in cells.fields)
-    return replace(cells, fields=fields, notes=cells.notes + notes)
+    return replace(cells, fields=fields, notes=contents_of(path).notes + cells.notes + notes)
 
 
 def _only_sheet(path: Path) -> str:

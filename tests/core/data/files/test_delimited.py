@@ -105,7 +105,7 @@ def test_the_first_accent_may_come_late(read):
 
 def test_other_encodings_are_named(read):
     content = "город;n\nМосква;1\n".encode("cp1251")
-    with pytest.raises(Refusal, match="set the source's `encoding`"):
+    with pytest.raises(Refusal, match="set `encoding`"):
         read(content)
     with pytest.raises(Refusal, match="no encoding called cyrilic"):
         read(content, encoding="cyrilic")

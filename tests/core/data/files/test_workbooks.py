@@ -72,6 +72,21 @@ def test_each_filled_visible_sheet_is_a_table(tmp_path):
         read_file(tmp_path / "plan.xlsx", tmp_path / "all", ReadOptions())
 
 
+def test_an_upload_names_the_sheets_that_it_leaves_out(tmp_path):
+    def hide(book):
+        book["Old"].sheet_state = "hidden"
+
+    (tmp_path / "plan.xlsx").write_bytes(workbook(hide, Cover=[["Exported today"]], Q1=[["a"], [1]], Old=[["b"], [2]]))
+    whole = read_whole(tmp_path / "plan.xlsx", tmp_path, ReadOptions(), 1_000_000)
+    assert [(part.name, part.sheet) for part in whole.parts] == [("plan", "Q1")]
+    assert whole.notes == ("Skipped the hidden sheet “Old”.", "Skipped the sheet “Cover”, which has no rows.")
+
+
+@pytest.mark.parametrize(("cell", "noted"), [("=A2*2", True), (2, False)])
+def test_formulas_that_were_never_calculated_are_pointed_out(read, cell, noted):
+    assert ("without their values" in read(workbook(S=[["a", "b"], [1, cell]]), "s.xlsx").notes) == noted
+
+
 def test_opendocument(read):
     with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")

@@ -64,6 +64,13 @@ async def test_undo_takes_back_every_sheet(sayso, upload):
     assert own_tables(sayso) == []
 
 
+async def test_each_sheet_of_a_source_is_a_table_too(sayso, company):
+    (company / "plan.xlsx").write_bytes(workbook(A=[["a"], [1]], B=[["b"], [2], [3]]))
+    await apply_text(sayso, company, "sources: {plans: {path: plan.xlsx}}")
+    catalog = call_as(sayso, "admin@example.com").view.catalog
+    assert [catalog.find(name).table.row_count for name in ("plan_A", "plan_B")] == [1, 2]
+
+
 async def test_with_no_buttons_the_option_is_named(upload):
     refused = await upload("days.csv", "day,n\n03/04/2026,1\n")
     assert refused.reply.text.endswith("Add --dates day-first or --dates month-first.")
