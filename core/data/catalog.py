@@ -73,9 +73,13 @@ class Catalog:
 
     def find(self, name: str) -> VisibleTable:
         """The table called `table` or `source.table`, in any letter case. A hidden one reads as missing."""
-        if name.lower() in self._left_out and name.lower() not in self._by_name:
+        if self.is_left_out(name):
             raise Refusal(f"{self._left_out[name.lower()]} is private. Publish it before building on it.")
         return _only(name, self._by_name.get(name.lower(), []))
+
+    def is_left_out(self, name: str) -> bool:
+        """Whether it names one of the reader's private tables, which `without_private` took away."""
+        return name.lower() in self._left_out and name.lower() not in self._by_name
 
     def resolve(self, path: Sequence[str]) -> VisibleTable:
         """The table that a name in SQL means, given in its parts. `main` stands for any source, unless one has it."""

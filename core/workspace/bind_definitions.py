@@ -61,7 +61,7 @@ def bind_described(name: str, catalog: Catalog) -> tuple[Table, str]:
     try:
         table = catalog.find(name).table
     except Refusal:
-        if "." not in name:
+        if "." not in name or catalog.is_left_out(name):
             raise
         return _column(name, catalog)
     return _shared(table), ""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from core.errors import Refusal
 
@@ -43,7 +43,7 @@ class NodeColumn(Part):
 
 class Check(Part):
     name: str = ""
-    arguments: dict[str, Any] = Field({}, alias="kwargs")
+    arguments: dict[str, Any] = Field({}, validation_alias=AliasChoices("kwargs"))
 
 
 class Parents(Part):

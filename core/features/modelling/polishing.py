@@ -65,18 +65,15 @@ def polished(draft: Draft, polish: Polish, existing: Definitions, tables: Sequen
     texts = {place: one_line(text, _LONGEST) for place, text in polish.descriptions.items() if place in places}
     return Draft(
         joins=draft.joins,
-        metrics=_reworded(draft.metrics, polish.metrics, names),
-        dimensions=_reworded(draft.dimensions, polish.dimensions, names),
+        metrics=dict(_reworded(*each, polish.metrics, names) for each in draft.metrics.items()),
+        dimensions=dict(_reworded(*each, polish.dimensions, names) for each in draft.dimensions.items()),
         descriptions=draft.descriptions | {place: text for place, text in texts.items() if text},
     )
 
 
-def _reworded(entries: Mapping[str, Entry], wordings: Mapping[str, Wording], names: Namebook) -> dict[str, Entry]:
-    reworded: dict[str, Entry] = {}
-    for name, entry in entries.items():
-        wording = wordings.get(name, Wording())
-        better = names.take(wording.name) or name
-        synonyms = (*entry.synonyms, *names.take_all(wording.synonyms[:_MOST_SYNONYMS]))
-        description = one_line(wording.description, _LONGEST) or entry.description
-        reworded[better] = entry.model_copy(update={"synonyms": synonyms, "description": description})
-    return reworded
+def _reworded(name: str, entry: Entry, wordings: Mapping[str, Wording], names: Namebook) -> tuple[str, Entry]:
+    wording: Wording = wordings.get(name, Wording())
+    better = names.take(wording.name) or name
+    synonyms = (*entry.synonyms, *names.take_all(wording.synonyms[:_MOST_SYNONYMS]))
+    description = one_line(wording.description, _LONGEST) or entry.description
+    return better, entry.model_copy(update={"synonyms": synonyms, "description": description})

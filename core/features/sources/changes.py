@@ -94,7 +94,10 @@ class AddSource(Effect):
     def apply(self, tx: Connection, decision: Decision) -> str:
         reach_for(self.source, decision.asker.workspace.rules, decision.settings.home)
         add_source(tx, self.called, self.source, self.tables, decision.now)
-        return f"Added {self.called}. Only admins can read its tables until one of them grants them."
+        return (
+            f"Added {self.called}. Only admins can read its tables until one of them grants them. "
+            f"Then “survey {self.called}” profiles them, and “model {self.called}” proposes joins and metrics."
+        )
 
 
 class RemoveSource(Effect):

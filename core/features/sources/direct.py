@@ -55,6 +55,7 @@ class DirectSources:
             *(f"  {t.name}" if source.live else f"  {t.name} ({counted(t.row_count, 'row')})" for t in tables),
             *copied.notes,
             "Only admins can read them until they are granted: see `sayso grant add --help`.",
+            f'For a proposal of joins, dimensions and metrics: sayso ask "model {name}" --as EMAIL',
         ]
 
     async def refresh(self, name: str, *, whole: bool) -> list[str]:

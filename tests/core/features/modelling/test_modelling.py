@@ -1,7 +1,6 @@
 import csv
 import json
 from collections import Counter
-from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -10,7 +9,6 @@ from bots.server import open_sayso
 from core.features.modelling.naming import many, noun_of
 from core.settings import Settings
 from core.workspace.apply import State
-from core.workspace.stored import load_workspace, save_workspace
 from tests.shared_data import shared_data
 from tests.typist import Typist
 from tests.world import apply_text
@@ -115,24 +113,24 @@ async def test_a_builder_models_what_they_see_and_leaves_the_rest_alone(sayso):
     }
 
 
-async def test_a_dictionary_replaces_stock_sentences_but_no_one_elses(bare, tmp_path):
-    await add(bare, tmp_path, "shop", SHOP)
-    admin = Typist(bare, "admin")
-    await admin.gets("model shop")
-    await admin.gets("propose descriptions: {orders.status: As at midnight.}")
-    rows = "Orders,,Placed online.\norders,Ordered On,In UTC.\norders,status,Other words.\nstaff,pay,Secret.\n"
-    await add(bare, tmp_path, "upload", {"glossary": f"Table Name,Column,Description\n{rows}"})
-    with bare.db.begin() as tx:
-        old = load_workspace(tx)
-        owner = (State.load(tx)).accounts[0].id
-        own = {i: replace(t, source="my", owner=owner) for i, t in old.tables.items() if t.source == "upload"}
-        save_workspace(tx, old, replace(old, tables=old.tables | own), bare.clock())
+async def test_an_uploaded_dictionary_replaces_stock_sentences_but_no_one_elses(world):
+    await world.start(model=False)
+    await add(world.sayso, world.folder, "depot", SHOP)
+    admin = world.linked("admin")
+    card = await world.ask(admin, "model depot")
+    assert "proposal.txt" in card.files
+    await world.press(admin, card, "Accept")
+    await Typist(world.sayso, "admin").gets("propose descriptions: {clients.tier: As at midnight.}")
+    rows = "Clients,,Signed up online.\nclients,Joined On,In UTC.\nclients,tier,Other words.\nstaff,pay,Secret.\n"
+    await world.ask(admin, "", attach={"glossary.csv": f"Table Name,Column,Description\n{rows}".encode()})
 
-    assert "no data dictionary" in await admin.says("model orders with stores")
-    await admin.gets("model orders with glossary")
-    texts = (await document(bare)).descriptions
-    assert [texts[place] for place in ("orders", "orders.ordered_on", "orders.status")] == [
-        "Placed online.",
+    assert "no data dictionary" in (await world.ask(admin, "model clients with stores")).text
+    card = await world.ask(admin, "model clients")
+    assert "1 row about other things" in card.text
+    await world.press(admin, card, "Accept")
+    texts = (await document(world.sayso)).descriptions
+    assert [texts[place] for place in ("clients", "clients.joined_on", "clients.tier")] == [
+        "Signed up online.",
         "In UTC.",
         "As at midnight.",
     ]
