@@ -1,9 +1,10 @@
 """What can be worked out from the part of a result that a sentence is about."""
 
 from collections.abc import Iterator
-from itertools import combinations, groupby, pairwise, permutations
+from itertools import chain, combinations, groupby, pairwise, permutations
 from statistics import median
 
+from core.agent.figures import wording
 from core.agent.figures.focus import Focus
 from core.agent.figures.reading import Figure, Kind
 from core.agent.figures.sheet import Numbers
@@ -35,6 +36,7 @@ def combined(a: float, b: float) -> Iterator[Derived]:
     yield "amount", a + b
     if a and b:
         yield from (("amount", a / b), ("amount", b / a), ("times", min(abs(a / b), abs(b / a))))
+        yield "share", 100 - 100 * min(abs(a / b), abs(b / a))
 
 
 def stated(focus: Focus, column: Numbers) -> Iterator[float]:
@@ -42,7 +44,10 @@ def stated(focus: Focus, column: Numbers) -> Iterator[float]:
     yield from (column.cells[r] for quoted, r in focus.quoted if quoted is column)
     yield from column.totals
     if focus.sheet.is_whole:
-        yield from (column.mean, median(column.cells.values()))
+        if not focus.named or len(focus.figures) > 1 or wording.AVERAGE.search(focus.sentence):
+            yield column.mean
+        if wording.MEDIAN.search(focus.sentence):
+            yield median(column.cells.values())
     for group in focus.subjects(column) + focus.wholes() * (len(focus.figures) > 1):
         if len(group) > 1:
             yield from (column.sum(group), column.sum(group) / len(group))
@@ -52,7 +57,8 @@ def derived(focus: Focus) -> Iterator[Derived]:
     columns = focus.sheet.columns
     named = [column for column in columns if column.is_named_in(focus.sentence)]
     for column in named if named and len(focus.figures) == 1 else columns:
-        yield from _shares(focus, column)
+        if column in focus.columns:
+            yield from chain(_shares(focus, column), _complements(focus, column))
         for a, b in focus.pairs(column):
             yield from compared(a, b)
             yield from _gaps(column, a - b)
@@ -60,6 +66,11 @@ def derived(focus: Focus) -> Iterator[Derived]:
     foremost = {id(column): column for column in (*named, *quoted, *columns)}
     for one, other in combinations(list(foremost.values())[:_MOST_COLUMNS], 2):
         yield from _across(focus, one, other)
+    yield from _along_rows(focus)
+    if wording.YEARLY.search(focus.sentence):
+        for column in named or columns:
+            subjects = focus.subjects(column) or [focus.sheet.everything]
+            yield from (("amount", 12 * column.sum(subject)) for subject in subjects)
 
 
 def ranks(focus: Focus) -> Iterator[int]:
@@ -99,10 +110,37 @@ def beyond(focus: Focus, bound: Figure) -> Iterator[int]:
 
 
 def _shares(focus: Focus, column: Numbers) -> Iterator[Derived]:
+    if column.is_fraction:
+        return
     subjects = focus.subjects(column) or [frozenset(column.ranked[:1])]
     for subject in subjects:
         wholes = [column.sum(whole) for whole in focus.wholes() + subjects if subject < whole]
         yield from (("share", 100 * column.sum(subject) / whole) for whole in (*column.totals, *wholes) if whole)
+
+
+def _complements(focus: Focus, column: Numbers) -> Iterator[Derived]:
+    """What a rate leaves over: 9% late, of 91% on time."""
+    if not column.percent_scales or not 0 <= column.cells[column.ranked[-1]] <= column.cells[column.ranked[0]] <= 100:
+        return
+    scale = column.percent_scales[0] if column.cells[column.ranked[0]] <= 1 else 1
+    for subject in focus.subjects(column) or [focus.sheet.everything]:
+        if len(subject) == 1:
+            yield "share", 100 - scale * column.sum(subject)
+
+
+def _along_rows(focus: Focus) -> Iterator[Derived]:
+    """Columns may be parts of one whole, as quarters are, or deals won and lost."""
+    columns = [column for column in focus.sheet.columns[:_MOST_COLUMNS] if not column.is_rate]
+    in_time = [column for column in columns if column.periods]
+    counts = [column for column in columns if all(value.is_integer() for value in column.cells.values())]
+    for parts in filter(None, [in_time] if in_time else [counts, counts[:2]]):
+        for subject in focus.subjects(parts[0]) or [focus.sheet.everything] * focus.sheet.is_whole:
+            values = [part.sum(subject) for part in parts]
+            if len(values) > 1 and (whole := sum(values)):
+                yield "amount", whole
+                yield from (("share", 100 * value / whole) for value in values)
+                if wording.AVERAGE.search(focus.sentence):
+                    yield "amount", whole / len(values)
 
 
 def _gaps(column: Numbers, gap: float) -> Iterator[Derived]:
@@ -113,10 +151,14 @@ def _gaps(column: Numbers, gap: float) -> Iterator[Derived]:
 
 def _across(focus: Focus, one: Numbers, other: Numbers) -> Iterator[Derived]:
     subjects = focus.subjects(one)
+    rows = [subject for subject in subjects or [focus.sheet.everything] if len(subject) == 1]
+    yield from (("amount", one.sum(row) * other.sum(row)) for row in rows if one.periods == other.periods)
+    if one.is_fraction != other.is_fraction and not (one.percent_scales and other.percent_scales):
+        return
     totals = list(zip(one.totals, other.totals, strict=False))
     sums = [(one.sum(subject), other.sum(subject)) for subject in subjects]
     for a, b in sums + totals * (not focus.named or len(focus.figures) > 1):
-        yield from combined(a, b)
+        yield from (*compared(a, b), ("amount", a + b)) if one.periods != other.periods else combined(a, b)
         yield from _gaps(one, a - b) if other.percent_scales else ()
     for a, b in sums:
         for all_a, all_b in totals:

@@ -22,6 +22,8 @@ class Evidence:
         given = [figure for text in said for figure in figures_in(text)]
         self._given = [(reading.value, figure.is_percent) for figure in given for reading in figure.readings]
         years = re.findall(r"\b(?:19|20)\d\d\b", " ".join([*said, *(result.sql for result in results)]))
+        columns = [column for sheet in self._sheets for column in sheet.columns]
+        years += [period for column in columns for period in column.periods if period.isdigit()]
         self._years = set(map(int, years)).union(*(sheet.labels.years for sheet in self._sheets))
         names = {name for sheet in self._sheets for name in sheet.labels.names if re.search(r"\d", name)}
         self._names = sorted(names, key=len, reverse=True)
@@ -32,11 +34,11 @@ class Evidence:
             return True
         focuses = [Focus(sheet, sentence.lower(), figures) for sheet in self._sheets]
         stated = [
-            (c, value) for focus in focuses for c in focus.sheet.columns for value in derivations.stated(focus, c)
+            (focus, c, value) for focus in focuses for c in focus.columns for value in derivations.stated(focus, c)
         ]
-        new = [f for f in new if not any(column.reads_as(f, value) for column, value in stated)]
+        new = [f for f in new if not any(focus.gives(f, column, value) for focus, column, value in stated)]
         new = [f for f in new if not any(_is_counted(f, focus) for focus in focuses)]
-        quoted = [value for column, value in stated if any(column.reads_as(f, value) for f in figures)]
+        quoted = [value for focus, column, value in stated if any(focus.gives(f, column, value) for f in figures)]
         for kind, value in chain(*map(derivations.derived, focuses), self._between(focuses, quoted)) if new else ():
             if not (new := [figure for figure in new if not fits(figure, kind, value)]):
                 break
@@ -90,7 +92,7 @@ def _is_counted(figure: Figure, focus: Focus) -> bool:
     others = [other for other in focus.figures if other is not figure]
     if figure.is_bound and (sides := set(derivations.beyond(focus, figure))):
         return bool(sides & focus.counts) or (figure.whole in set(derivations.tallies(focus)))
-    if figure.kind != "amount" or figure.readings[-1].value > focus.sheet.row_count:
+    if figure.kind != "amount" or figure.is_money or figure.readings[-1].value > focus.sheet.row_count:
         return False
     if bounds := [other for other in others if other.is_bound and figure.is_tally]:
         return any(figure.matches(side) for bound in bounds for side in derivations.beyond(focus, bound))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from core.agent.figures import wording
+from core.agent.figures import measures, wording
 from core.agent.figures.labels import MOST_NAMED, Group, meetings
 from core.agent.figures.reading import Figure
 from core.agent.figures.sheet import Numbers, Sheet
@@ -32,8 +32,13 @@ class Focus:
         finest = [met for met in self._met if not any(other < met for other in self._met)]
         self.named: list[Group] = finest + unmet
         """What it names, as narrowly as its labels allow."""
-        self.quoted = [(column, r) for column in sheet.columns for r in self._quoted_in(column)]
+        self.columns = measures.in_period(sheet, sentence) if len(figures) == 1 else sheet.columns
+        """Those whose own values it may give."""
+        self.quoted = [(column, r) for column in self.columns for r in self._quoted_in(column)]
         """The cells that it gives, and may."""
+
+    def gives(self, figure: Figure, column: Numbers, value: float) -> bool:
+        return column.reads_as(figure, value) and self._may_give(figure, column)
 
     def subjects(self, column: Numbers) -> list[Group]:
         """The groups of rows that it speaks of."""
@@ -67,8 +72,15 @@ class Focus:
                 yield from ((cells[r], cells[other]) for other in others if other in cells)
                 yield cells[r], column.mean
 
+    def _may_give(self, figure: Figure, column: Numbers) -> bool:
+        return not (
+            measures.is_other_measure(figure, column, self.sheet, self.sentence)
+            or measures.is_other_period(figure, column, self.sheet)
+        )
+
     def _quoted_in(self, column: Numbers) -> list[int]:
-        quotes = [(figure, r) for figure in self.figures if not figure.is_end for r in column.rows_quoted(figure)]
+        figures = [figure for figure in self.figures if not figure.is_end and self._may_give(figure, column)]
+        quotes = [(figure, r) for figure in figures for r in column.rows_quoted(figure)]
         if not self.named:
             notable = {*column.ranked[:3], column.ranked[-1], 0, len(self.sheet.everything) - 1}
             is_small = len(column.cells) <= _SMALL

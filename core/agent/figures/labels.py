@@ -77,6 +77,12 @@ def meetings(named: Sequence[tuple[str, Group]]) -> list[Group]:
     return list(dict.fromkeys(filter(None, met)))[:MOST_NAMED]
 
 
+def periods_in(text: str) -> frozenset[str]:
+    """The years, halves, quarters and months in a sentence or a column's name."""
+    spoken = _with_periods(text.lower().replace("_", " "))
+    return frozenset(re.findall(r"(?<![\d.,])(?:19|20)\d\d(?!\d)|\b[qh]\d\b|month \d+", spoken))
+
+
 def _parts_of_date(cell: str) -> Iterator[tuple[str, str]]:
     if not (found := _DATED.match(cell)):
         return

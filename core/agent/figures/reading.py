@@ -51,6 +51,10 @@ class Figure:
     """As in "the top 5"."""
     is_tally: bool
     """As in "3 of the 5"."""
+    is_money: bool
+    before: str
+    after: str
+    """The words on either side of it."""
 
     @property
     def is_percent(self) -> bool:
@@ -103,7 +107,8 @@ def _figure(found: re.Match[str]) -> Figure:
         reach = max(last_place, min(rounded_to, value * _BOUNDED_ENOUGH))
         low, high = value - (reach if under else slack), value + (reach if over else slack)
         readings.append(Reading(value * scale, low * scale, high * scale))
-    is_whole = re.fullmatch(r"\d{1,9}", found[0]) and kind == "amount" and not re.search(r"[$€£¥]\s?$", before)
+    is_money = bool(re.search(r"[$€£¥]\s?$", before) or re.match(r"\s?[$€£¥](?!\d)", after))
+    is_whole = re.fullmatch(r"\d{1,9}", found[0]) and kind == "amount" and not is_money
     return Figure(
         tuple(readings),
         kind,
@@ -111,6 +116,9 @@ def _figure(found: re.Match[str]) -> Figure:
         is_bound=over or under,
         is_end=bool(wording.END_BEFORE.search(before) or wording.END_AFTER.match(after)),
         is_tally=bool(wording.OUT_OF_AFTER.match(after)),
+        is_money=is_money,
+        before=before,
+        after=after[:_CONTEXT],
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.agent.figures.labels import Group, Labels
+from core.agent.figures import wording
+from core.agent.figures.labels import Group, Labels, periods_in
 from core.agent.figures.reading import Figure
 from core.missions.results import Result
 from core.workspace.search import words_of
@@ -13,6 +14,8 @@ from core.workspace.search import words_of
 _MOST_ROWS = 5_000
 """More than the model is ever shown."""
 _RATE = re.compile(r"%|pct|percent|rate|ratio|share|margin|growth|change|retention|churn|conversion", re.IGNORECASE)
+_COUNT = re.compile(r"[^s]s$|count$|^n(?:um)?_|qty|quantity", re.IGNORECASE)
+_FILLER = words_of("total of per in rate pct count")
 _GAP = re.compile(r"change|diff|delta|gap|lift|pp|pts|points", re.IGNORECASE)
 
 
@@ -33,13 +36,35 @@ class Numbers:
         return self.sum(self.cells) / len(self.cells)
 
     @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words_of(self.name) - _FILLER)
+
+    @cached_property
+    def periods(self) -> frozenset[str]:
+        return periods_in(self.name)
+
+    @cached_property
+    def is_rate(self) -> bool:
+        return bool(_RATE.search(self.name))
+
+    @cached_property
+    def is_fraction(self) -> bool:
+        """A rate such as 0.12, which does not add up over rows."""
+        return self.is_rate and all(0 <= value < 1 for value in self.cells.values())
+
+    @cached_property
+    def is_count(self) -> bool:
+        is_whole = all(value.is_integer() for value in self.cells.values())
+        return is_whole and not self.is_rate and bool(_COUNT.search(self.name))
+
+    @cached_property
     def percent_scales(self) -> tuple[int, ...]:
         """What turns a cell into a percentage. Empty if the column cannot hold any."""
         largest = max(map(abs, self.cells.values()))
-        if _RATE.search(self.name):
+        if self.is_rate:
             return (100, 1) if largest <= 10 else (1,)
         if all(value.is_integer() for value in self.cells.values()):
-            return (1,) if largest <= 100 else ()
+            return (1,) if largest <= 100 and not self.is_count else ()
         return (100, 1) if largest <= 2 else (1,) if largest <= 1000 else ()
 
     def sum(self, rows: Iterable[int]) -> float:
@@ -48,7 +73,9 @@ class Numbers:
     def reads_as(self, figure: Figure, value: float) -> bool:
         if figure.kind == "rank":
             return figure.matches(value) and "rank" in self.name.lower()
-        if figure.kind == "points" and _RATE.search(self.name) and not _GAP.search(self.name):
+        if figure.kind == "points" and self.is_rate and not _GAP.search(self.name):
+            return False
+        if self.is_count and wording.MULTIPLE_AFTER.match(figure.after):
             return False
         scales = self.percent_scales if figure.is_percent else ()
         # "Points" are also things that are counted, such as loyalty points.
@@ -61,7 +88,7 @@ class Numbers:
         return [r for r in sorted(near) if self.reads_as(figure, self.cells[r])]
 
     def is_named_in(self, sentence: str) -> bool:
-        return bool(words_of(self.name) & words_of(sentence) - {"total", "of", "per", "in"})
+        return bool(self.words & words_of(sentence))
 
 
 class Sheet:

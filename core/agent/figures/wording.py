@@ -41,7 +41,26 @@ FALL_AFTER = _pattern(" " + _any_of("less fewer lower below behind decrease drop
 SHARE_AFTER = _pattern(" " + _any_of("of share des der aller du del"))
 TIMES_AFTER = _pattern(r"[ -]?(?:[x×]|times|fold|mal|fache?|fois|veces)(?!\w)")
 OUT_OF_AFTER = _pattern(rf"(?: \w+)? {_any_of('of out_of von der des sur de')} (?:the |los |las )?\d")
+MULTIPLE_AFTER = _pattern(rf" ?[x×](?!\w)| times {_any_of('as the that what more higher')}")
+MEASURE_BEFORE = _pattern(
+    rf"((?:[^\W\d]+[ -]){{1,3}}){_any_of('is was were are of reached hit totall?ed came_to stands_at stood_at')}"
+    rf"(?: just| only| {_ABOUT})? [$€£¥]?$"
+)
+WORD_BEFORE = _pattern(r"([^\W\d]+) [$€£¥]?$")
+PERIOD_AFTER = _pattern(r" (?:[^\W\d]+ )?(?:in|im|en) (\w+(?: \d{4})?)")
+MEASURE_AFTER = _pattern(rf"(?: (?!{_any_of('per a an each for on of from to by with and or in')})[^\W\d]+){{1,2}}")
+QUALIFYING = _pattern(_any_of("of per on in to"))
+"""The "cost of sales" is not sales."""
+YARDSTICK = _pattern(r"prev|prior|last|before|target|budget|plan|forecast|goal|total|cumul|running")
+"""A column with such a name may hold the same measure as its neighbour."""
 
+AVERAGE = _pattern(r"averag|avg|mean|typical|usual|norm|schnitt|mittel|moyen|m[eé]di[aoe]|gemiddeld|snitt|средн|平均")
+MEDIAN = _pattern(r"m[eé]dia+n|typical|half|middle|hälfte|moitié|mitad|медиан|中央|中位")
+YEARLY = _pattern(r"annual|run[ -]rate|(?:a|per) year|jährlich|pro jahr|annuel|par an|anual|al año")
+NOW = _pattern(_any_of("now currently this_year jetzt inzwischen désormais ahora"))
+LOOKING_BACK = _pattern(
+    _any_of(r"from after since earlier ago last compared von nach gegenüber contre après frente tras")
+)
 RANKING = _pattern(_any_of(r"rank\w* place[ds]? position largest biggest highest best"))
 COMPARING = _pattern(
     _any_of(

@@ -25,7 +25,7 @@ def test_right_sentences_pass():
     assert [case.right for case in CASES if not case.passes(case.right)] == []
 
 
-def test_planted_figures_are_caught_unless_they_are_another_measure_of_the_same_row():
+def test_planted_figures_are_caught_unless_they_are_another_measure_that_the_sentence_mentions():
     assert [case.wrong for case in CASES if case.passes(case.wrong)] == ["More than 1,800 customers ordered."]
 
 
@@ -46,6 +46,36 @@ def test_planted_figures_are_caught_unless_they_are_another_measure_of_the_same_
 )
 def test_names_dates_the_question_and_the_query(sentence, passes):
     assert unsupported(sentence, [SALES], "Did we reach 3000?") == ([] if passes else [sentence])
+
+
+DEALS = result_of(
+    ["team", "won", "lost", "mrr", "churn_rate"],
+    [["Alpha", "84", "126", "27600.50", "0.05"], ["Beta", "57", "61", "30380.25", "0.125"]],
+)
+QUARTERS = result_of(
+    ["region", "q1_2025", "q2_2025", "q3_2025"], [["East", "1200", "1350", "1710"], ["West", "2210", "2045", "2380"]]
+)
+
+
+@pytest.mark.parametrize(
+    ("result", "sentence", "right", "wrong"),
+    [
+        (DEALS, "Alpha won {}.", "84", "126"),
+        (DEALS, "Beta's MRR is {}.", "$30,380", "$61"),
+        (DEALS, "Alpha's win rate is {}.", "40%", "46%"),
+        (DEALS, "Beta keeps {} of its customers.", "87.5%", "95%"),
+        (DEALS, "Churn costs Alpha {} a month.", "$1,380", "$1,830"),
+        (DEALS, "Beta's MRR annualises to {}.", "$364,563", "$346,563"),
+        (QUARTERS, "West sold {} in Q2 2025.", "2,045", "2,210"),
+        (QUARTERS, "East went from 1,200 in Q1 to {} in Q3.", "1,710", "1,350"),
+        (QUARTERS, "East's Q2 is up from {}.", "1,200", "2,210"),
+        (QUARTERS, "East sold {} over the three quarters.", "4,260", "4,620"),
+        (QUARTERS, "East averaged {} a quarter.", "1,420", "1,520"),
+    ],
+)
+def test_measures_and_periods_of_one_row(result, sentence, right, wrong):
+    assert not unsupported(sentence.format(right), [result], "")
+    assert unsupported(sentence.format(wrong), [result], "")
 
 
 def test_rows_that_were_cut_off_have_no_total():
