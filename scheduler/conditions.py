@@ -41,13 +41,18 @@ async def read_condition(reader: Reader, view: View, words: str) -> Condition:
     return Condition(words=words, query=query, above=bool(found["above"]), threshold=str(threshold))
 
 
-async def crosses_threshold(runner: Runner, call: Call, condition: Condition) -> bool:
-    """With a breakdown, any one group is enough. No rows at all count as zero where the metric adds up."""
+async def measure(runner: Runner, call: Call, condition: Condition) -> Result:
+    """That an alert fired tells of this result, so its readers must be cleared for it."""
     assert condition.query
     result = await runner.run(
         call, Request("query_metric", condition.query.model_dump(mode="json", exclude_defaults=True))
     )
     assert isinstance(result, Result)
+    return result
+
+
+def crosses_threshold(result: Result, condition: Condition) -> bool:
+    """With a breakdown, any one group is enough. No rows at all count as zero where the metric adds up."""
     values = [Decimal(str(row[-1])) for row in result.rows.rows if row[-1] is not None]
     if not values and all(measure.additive for measure in result.shape.measures.values()):
         values = [Decimal(0)]

@@ -16,6 +16,7 @@ from core.features.briefs.composer import Composer
 from core.features.briefs.outline import Outline, find_outline
 from core.rendering.formats import capitalised, one_line
 from core.rendering.reply import Fact, Reply
+from core.semantic.compiler import compile_query
 from core.semantic.plain import read_question
 from core.settings import Settings
 from core.store.columns import new_id
@@ -173,6 +174,11 @@ class Planning:
         if not schedule.prompt:
             as_of_now = replace(call, view=view_at(view, schedule, view.calendar.now), reads_only=True)
             preview = (await self._composer.compose(as_of_now, schedule.outline, commentary=False)).reply
+        if schedule.condition and schedule.condition.query:
+            watched = await self._reader.query(
+                view, compile_query(schedule.condition.query, view.layer, view.calendar).sql, 1
+            )
+            preview = preview.but(footprint=preview.footprint | watched.footprint)
         await self._destinations.check(call, to, preview.but(footprint=preview.footprint | schedule.footprint))
         fixed = [
             part.title or "A query"

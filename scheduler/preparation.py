@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.features.briefs.composer import Brief, Composer
 from core.missions.turns import Turn
 from core.workspace.reader import Reader
-from scheduler.conditions import crosses_threshold, found_something
+from scheduler.conditions import crosses_threshold, found_something, measure
 from scheduler.freshness import staleness
 from scheduler.schedule import Schedule
 
@@ -28,7 +28,8 @@ class Preparation:
     ) -> Brief | None:
         """None if its condition does not hold."""
         condition, call = schedule.condition, replace(call, context=schedule.context)
-        if condition and condition.query and not await crosses_threshold(self._runner, call, condition):
+        measured = await measure(self._runner, call, condition) if condition and condition.query else None
+        if condition and measured and not crosses_threshold(measured, condition):
             return None
         if schedule.prompt:
             answer = await self._conversation.investigate(call, replace(turn, text=schedule.prompt))
@@ -39,6 +40,8 @@ class Preparation:
             brief = await self._composer.compose(call, schedule.outline)
         if condition and not condition.query and not found_something(brief.results):
             return None
+        if measured:
+            brief = replace(brief, reply=brief.reply.but(footprint=brief.reply.footprint | measured.footprint))
         because = [f"Alert: {condition.words}."] if condition else []
         stale = await staleness(self._reader, call.view, brief.results, last_run)
         return brief.noting([*notes, *because, *stale])
