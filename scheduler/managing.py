@@ -180,5 +180,8 @@ def _ran_as(view: View, run: Run) -> bool:
 
 def _outcome(view: View, schedule: Schedule, run: Run) -> str:
     state = "Nothing to report" if run.state == "quiet" else run.state.capitalize()
+    # Whether an alert fired tells of the data that it read, with someone else's access.
+    if schedule.condition and run.state in ("quiet", "sending", "delivered") and not _ran_as(view, run):
+        state = "Ran"
     note = run.note if _ran_as(view, run) or (run.state != "failed" and schedule.owner_id == view.account.id) else ""
     return " · ".join(filter(None, (state, "late" * run.late, "run by hand" * run.by_hand, note)))

@@ -1,7 +1,10 @@
 """What a schedule gives away apart from its results: that an alert fired, its title, and a model's words."""
 
+import re
+
 import pytest
 
+from core.store import schema
 from tests.scenarios.test_schedules import approved, at, briefs_in
 
 NEXT_RUN = "2027-01-06T07:00+01:00"
@@ -25,3 +28,19 @@ async def test_an_alert_goes_only_to_readers_who_are_cleared_for_its_condition(w
     await at(world, NEXT_RUN)
     assert not briefs_in(world, channel)
     assert "Not everyone who reads #leads" in (await world.ask_in(channel, admin, alert))[1].text
+
+
+async def test_an_owner_cannot_tell_whether_an_alert_fired_with_another_persons_access(world):
+    await world.start(model=False)
+    builder, _ = world.linked("builder"), world.linked("admin")
+    for start in ("mu", "zz"):
+        await world.ask(builder, "new")
+        await world.ask(builder, f"sql select id from customers where email like '{start}%'")
+        await approved(world, builder, "every day at 7 send this to admin@example.com if anything is found")
+    await at(world, NEXT_RUN)
+
+    assert {run.state for run in world.rows(schema.runs)} == {"delivered", "quiet"}
+    for schedule in world.rows(schema.schedules):
+        assert re.findall(r"Nothing to report|Delivered|\bRan\b", (await world.ask(builder, schedule.id)).text) == [
+            "Ran"
+        ]
