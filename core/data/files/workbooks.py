@@ -150,12 +150,12 @@ def _write(book: CalamineWorkbook, title: str, target: Path) -> tuple[set[str], 
         for row in range(first + 1, min(last + 1, top + sheet.height)):
             below.setdefault(row - top, []).append(column - left)
     with_fractions, repeated = set[int](), 0
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     above: list[Any] = []
     with target.open("w", encoding="utf-8", newline="") as file:
         file.write("sep=,\n")
         writer = csv.writer(file, lineterminator="\n")
-        for number, cells in enumerate(sheet.to_python(preserve_errors=True)):
-            values: list[Any] = cells
+        for number, values in enumerate(rows):
             for place in below.get(number, ()):
                 # A label that is merged down several rows belongs to each. A figure must count once.
                 if 0 <= place < len(above) and above[place] and isinstance(above[place], str | date):
