@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 from core.clock import Clock
@@ -53,37 +54,40 @@ class Refreshes:
         self._views = views
         self._refresher = refresher
         self._clock = clock
-        self._running: dict[str, asyncio.Task[None]] = {}
+        self._running: set[asyncio.Task[None]] = set()
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def once(self) -> None:
         """A long load carries on by itself, so that it holds up neither the other sources nor the upkeep."""
-        workspace = (await self._db.read(self._views.snapshot)).workspace
-        self._running = {name: task for name, task in self._running.items() if not task.done()}
+        names = (await self._db.read(self._views.snapshot)).workspace.rules.sources
         with in_background():
-            started = {
-                name: asyncio.create_task(self._if_due(workspace, name))
-                for name in workspace.rules.sources.keys() - self._running.keys()
-            }
-        self._running |= started
+            started = {asyncio.create_task(self._take_turn(name)) for name in names}
+        self._running = {task for task in self._running if not task.done()} | started
         try:
             if started:
-                await asyncio.wait(started.values(), timeout=_WAITED_FOR_SECONDS)
+                await asyncio.wait(started, timeout=_WAITED_FOR_SECONDS)
         except asyncio.CancelledError:
-            for task in self._running.values():
+            for task in self._running:
                 task.cancel()
-            await asyncio.wait(self._running.values())
+            await asyncio.wait(self._running)
             raise
 
-    async def _if_due(self, workspace: Workspace, name: str) -> None:
-        source, zone, now = workspace.rules.sources[name], workspace.rules.options.timezone, self._clock()
-        loaded = [table.loaded_at for table in workspace.tables_of(name).values()] or [now]
+    async def _take_turn(self, name: str) -> None:
         try:
-            check = await self._db.read(last_check, name)
-            if is_due(source, check, await self._refresher.stamp(workspace, name), max(loaded), now, zone):
-                whole = _has_come(source.reload, check.whole_at or min(loaded), now, zone)
-                if (await self._refresher.refresh(workspace, name, check, whole=whole)).changed:
-                    log.info("The source %s was refreshed", name)
-        except Refusal:
+            async with self._turns[name]:
+                workspace = (await self._db.read(self._views.snapshot)).workspace
+                if name in workspace.rules.sources:
+                    await self._if_due(workspace, name)
+        except Refusal:  # the refresher has told the admins, or will if it lasts
             log.debug("The source %s was not refreshed", name)
         except Exception:
             log.exception("The source %s could not be refreshed", name)
+
+    async def _if_due(self, workspace: Workspace, name: str) -> None:
+        source, zone, now = workspace.rules.sources[name], workspace.rules.options.timezone, self._clock()
+        loaded = max((table.loaded_at for table in workspace.tables_of(name).values()), default=now)
+        check = await self._db.read(last_check, name)
+        if is_due(source, check, await self._refresher.stamp(workspace, name), loaded, now, zone):
+            whole = _has_come(source.reload, check.whole_at or loaded, now, zone)
+            if (await self._refresher.refresh(workspace, name, check, whole=whole)).changed:
+                log.info("The source %s was refreshed", name)

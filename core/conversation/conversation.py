@@ -45,8 +45,8 @@ MOST_CHARACTERS = 40_000
 
 _NO_MODEL = "No model is set up, so I can answer only commands and plain metric questions, such as these."
 _HELD_A_KEY = (
-    "That looked like it held an API key, so I did not store it or send it to a model. Revoke the key with its "
-    "provider, and delete your message. To use a key of your own, say “model key”."
+    "That looked like it held an API key or a password, so I did not store it or send it to a model. Revoke it with "
+    "its provider, and delete your message. To use a key of your own, say “model key”."
 )
 _AS_FILE = re.compile(rf"[ ,](?:as|in|to) {FILE_FORMAT}\W?$", re.IGNORECASE)
 

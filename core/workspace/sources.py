@@ -12,6 +12,7 @@ from core.data.origins.origin import Offered
 from core.data.origins.reach import Reach
 from core.data.origins.secrets import reveal
 from core.data.table import Table
+from core.errors import Refusal
 from core.store.columns import new_id
 from core.workers import Workers
 from core.workspace.origins import origin_of
@@ -48,6 +49,8 @@ class Copier:
         self, name: str, source: Source, current: Mapping[str, Table], reach: Reach | None = None, *, whole: bool = True
     ) -> Copied:
         self.check_timetables(source)
+        if source.path and Path(source.path).parent == self._tables_dir.parent.resolve():
+            raise Refusal("That is inside Sayso's home, which it keeps for itself. Move the data elsewhere.")
         known = {table.name.lower(): table for table in current.values() if table.source == name}
         origin, stem = origin_of(source, reach), self._tables_dir / new_id("v")  # it refuses what is beyond reach
         if source.live:

@@ -2,12 +2,26 @@
 
 import json
 import warnings
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Numeric, Text, cast, column, func, inspect, select, table, types
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Numeric,
+    Text,
+    cast,
+    column,
+    func,
+    inspect,
+    select,
+    table,
+    type_coerce,
+    types,
+)
 from sqlalchemy.exc import DBAPIError, SAWarning
 
 from core.data.files import Loaded
@@ -15,11 +29,13 @@ from core.data.origins.column_types import declared, is_binary, settle
 from core.data.origins.connections import engine_for, scrubbed
 from core.data.origins.origin import Offered, Origin, Since, in_schema
 from core.data.origins.secrets import SecretUrl
-from core.data.origins.version_file import bench_for
+from core.data.origins.version_file import Bench, bench_for
 from core.data.table import quote_name
 
 _STATEMENT_SECONDS = 3600
 _BATCH = 2000
+_SAMPLED = 50
+_FLUSHED_BYTES = 32_000_000
 _SYSTEM_SCHEMAS = frozenset({"information_schema", "performance_schema", "mysql", "sys"})
 # SQLAlchemy would list each partition beside its table, and tables that this role may not read.
 _POSTGRES_TABLES = """
@@ -89,15 +105,8 @@ class Database(Origin):
                 query = query.where(column(since.column) >= since.value)
             bench.attach(bench.scratch / "stage.duckdb", "stage", "READ_WRITE")
             bench.db.execute(f"USE stage; CREATE TABLE cells ({', '.join(f'c{n} TEXT' for n in range(len(kinds)))})")
-            count = 0
-            with (
-                self._connection.execute(query, execution_options={"yield_per": _BATCH}) as result,
-                bench.db.appender("cells") as appender,
-            ):
-                for rows in result.partitions(_BATCH):
-                    appender.append_rows([[c if c is None or type(c) is str else _text(c) for c in r] for r in rows])
-                    appender.flush()
-                    count += len(rows)
+            with self._connection.execute(query, execution_options={"yield_per": _BATCH}) as result:
+                count = _stage(bench, result.partitions(_BATCH))
             typed, notes = [], list[str]()
             for number, (name, kind) in enumerate(kinds.items()):
                 sql, said = settle(
@@ -108,6 +117,20 @@ class Database(Origin):
             return bench.write(f"SELECT {', '.join(typed)} FROM cells", count, tuple(notes))
 
 
+def _stage(bench: Bench, batches: Iterable[Sequence[Sequence[object]]]) -> int:
+    count = unflushed = 0
+    with bench.db.appender("cells") as appender:
+        for rows in batches:
+            cells = [[c if c is None or type(c) is str else _text(c) for c in row] for row in rows]
+            appender.append_rows(cells)
+            count += len(cells)
+            unflushed += _SAMPLED * sum(len(cell) for row in cells[::_SAMPLED] for cell in row if cell)
+            if unflushed > _FLUSHED_BYTES:  # flushing each batch would double the time
+                appender.flush()
+                unflushed = 0
+    return count
+
+
 def _as_text(name: str, kind: types.TypeEngine[Any], dialect: str) -> ColumnElement[Any]:
     """A server's own text is quicker than Python's objects, and can say what they cannot, such as infinity."""
     value: ColumnElement[Any] = column(name)
@@ -116,6 +139,8 @@ def _as_text(name: str, kind: types.TypeEngine[Any], dialect: str) -> ColumnElem
         if isinstance(kind, types.ARRAY):
             value = func.to_json(value)
         return cast(cast(value, Numeric) if spelled == "MONEY" else value, Text)
+    if dialect == "sqlite" and is_binary(kind):
+        return type_coerce(cast(value, types.BLOB), types.NullType)
     if dialect == "mysql" and spelled == "BIT":
         return value.op("+")(0)
     if dialect == "mysql" and isinstance(kind, types.Date | types.DateTime | types.Time):

@@ -30,6 +30,8 @@ _PAGES_AT_ONCE = 4096
 def database_file(path: Path) -> Origin | None:
     """Goes by the file's first bytes, as both kinds are often named `.db`."""
     try:
+        if not path.is_file():
+            return None
         with path.open("rb") as file:
             start = file.read(16)
     except OSError:
@@ -109,9 +111,8 @@ class DuckdbFile(_Snapshotted):
 
         stamp, found = self.stamp(), []
         with self._opened(self._snapshot.with_name("listing")) as bench:
-            listing = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = 'snapshot'"
-            listing = listing.replace("'snapshot'", quote_text(self._catalog))
-            for schema, name in bench.db.execute(f"{listing} ORDER BY ALL").fetchall():
+            listing = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = ?"
+            for schema, name in bench.db.execute(f"{listing} ORDER BY ALL", [self._catalog]).fetchall():
                 table = replace(in_schema(schema, name, "main"), fingerprint=stamp)
                 try:
                     bench.db.execute(f"DESCRIBE FROM {self._sql_name(table)}").fetchall()

@@ -16,6 +16,9 @@ class Folder(Origin):
     reach: Reach | None = None
 
     def tables(self) -> list[Offered]:
+        if self.reach:  # listing opens workbooks
+            for file in self._files():
+                self.reach.path(file)
         return [
             Offered(name, (str(file),), self._fingerprint(file), file.name)
             for name, file in list_files(self.path).items()
@@ -25,14 +28,18 @@ class Folder(Origin):
         file = Path(table.address[0])
         if self.reach:
             self.reach.path(file)
-        loaded = read_file(file, target, self.options)
+        loaded = read_file(list_files(file)[table.name], target, self.options)
         if self._fingerprint(file) != table.fingerprint:
             target.unlink()
             raise Refusal(f"{file.name} changed while it was being read. Try again once it is complete.")
         return loaded
 
     def stamp(self) -> str:
-        return "".join(table.fingerprint for table in self.tables())
+        return "".join(map(self._fingerprint, self._files()))
+
+    def _files(self) -> list[Path]:
+        entries = sorted(self.path.glob("*")) if self.path.is_dir() else [self.path]
+        return [entry for entry in entries if entry.is_file() and not entry.name.startswith((".", "~$"))]
 
     def _fingerprint(self, file: Path) -> str:
         return f"{file_stamp(file)} {self.options}"

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from core.errors import Refusal
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
-_PASSWORD = re.compile(r"://[^:/@]*:(.+)@")
+_PASSWORD = re.compile(r"^(?!https?://[^/@]*/)[^:]*://[^:/@]*:(.+)@")
 _SECRET_OPTION = re.compile(r"[?&;][^=&;]*(?:pass|pwd|secret|token|key|sig|credential)[^=&;]*=([^&;]+)", re.IGNORECASE)
 _HARMLESS_OPTION = re.compile(r"[?&;](?:ssl_?key|\w*(?:file|path))=[^&;]*", re.IGNORECASE)
 

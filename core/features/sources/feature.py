@@ -22,6 +22,7 @@ from core.features.sources.refreshing import AlreadyRefreshing, Refresher
 from core.rendering.formats import counted
 from core.rendering.reply import Button, Fact, Reply
 from core.store.database import Database
+from core.workers import in_background
 from core.workspace.allowed import reach_for, reach_of
 from core.workspace.file import validated
 from core.workspace.rules import Source
@@ -115,7 +116,7 @@ class Sources:
         check_new(workspace.rules, adding.name, source)
         self._copier.check_timetables(source)
         reach = reach_for(source, workspace.rules, self._home)
-        with _discreetly(view, adding.place):
+        with _discreetly(view, adding.place), in_background():
             copied = await self._copier.copy(adding.name, source, workspace.tables, reach)
         names = [table.name for table in copied.tables.values()]
         taken = {table.name.lower() for table in workspace.tables.values() if not table.is_private}
@@ -136,7 +137,7 @@ class Sources:
 
     async def refresh(self, call: Call, named: Named) -> Reply:
         view, name = call.view, _known(call.view, named.name)
-        with _discreetly(view, name):
+        with _discreetly(view, name), in_background():
             seen = await self._db.read(last_check, name)
             refreshed = await self._refresher.refresh(view.workspace, name, seen, whole=False)
         notes = refreshed.notes[:10] if view.account.role == "admin" else ()

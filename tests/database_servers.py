@@ -1,0 +1,71 @@
+"""Empty databases on real servers, each with a connection that may write."""
+
+import contextlib
+import getpass
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+import pytest
+from sqlalchemy import Connection, NullPool, create_engine, make_url
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    connection: Connection
+
+    def run(self, script):
+        for statement in filter(str.strip, script.split(";")):
+            self.connection.exec_driver_sql(statement)
+
+
+@contextlib.contextmanager
+def new_database(server_url, driver):
+    server, name = make_url(server_url), f"source_{secrets.token_hex(6)}"
+
+    def connect(url):
+        return create_engine(url.set(drivername=driver), isolation_level="AUTOCOMMIT", poolclass=NullPool).connect()
+
+    with connect(server) as owner:
+        owner.exec_driver_sql(f"CREATE DATABASE {name}")
+        try:
+            with connect(server.set(database=name)) as connection:
+                yield Remote(server.set(database=name).render_as_string(hide_password=False), connection)
+        finally:
+            owner.exec_driver_sql(f"DROP DATABASE {name}")
+
+
+@pytest.fixture
+def postgres():
+    if not (url := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
+        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
+    with new_database(url, "postgresql+psycopg") as remote:
+        yield remote
+
+
+@pytest.fixture(scope="module")
+def mariadb_server():
+    if not (program := shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")):
+        pytest.skip("mariadbd is not installed")
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        common = ["--no-defaults", f"--datadir={folder}/data", f"--user={getpass.getuser()}"]
+        common += ["--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0"]
+        setup = ["mariadb-install-db", *common, "--auth-root-authentication-method=normal", "--skip-test-db"]
+        subprocess.run(setup, check=True, capture_output=True)
+        command = [program, *common, "--skip-networking", f"--socket={folder}/socket"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                assert any("ready for connections" in line for line in server.stderr)
+                yield f"mysql://root@localhost/?unix_socket={folder}/socket"
+            finally:
+                server.kill()
+
+
+@pytest.fixture
+def mariadb(mariadb_server):
+    with new_database(mariadb_server, "mysql+pymysql") as remote:
+        yield remote
