@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 from sqlalchemy import Connection, delete
 
+from core.access.policy import Read
 from core.actions.action import Action, Arguments, Call, Command, Request, Tool
 from core.actions.plan import Decision, Effect, Plan
 from core.actions.recipes import Recipe
@@ -22,6 +23,7 @@ from core.settings import Settings
 from core.store.columns import new_id
 from core.store.database import Database
 from core.store.schema import schedules
+from core.workspace.chosen import tables_named
 from core.workspace.reader import Reader
 from core.workspace.rules import DialKind
 from scheduler.conditions import read_condition
@@ -124,6 +126,7 @@ class Planning:
         outline, prompt = (
             (before.outline, before.prompt) if before and not wish.what else await self._content(call, wish)
         )
+        named = tables_named(view, f"{prompt or ''} {wish.condition}")
         after = Schedule(
             id=before.id if before else new_id("sch"),
             owner_id=view.account.id,
@@ -137,7 +140,8 @@ class Planning:
             prompt=prompt,
             definitions=view.layer.definitions,
             context=(before.context if before else frozenset())
-            | (call.context if prompt or wish.condition else frozenset()),
+            | (call.context if prompt or wish.condition else frozenset())
+            | frozenset(map(Read.naming, named)),
             condition=await read_condition(self._reader, view, wish.condition)
             if wish.condition
             else before and before.condition,

@@ -19,7 +19,9 @@ def may_edit(view: View, schedule: Schedule) -> bool:
     account = view.account
     shared = schedule.orphaned or schedule.destination.kind == "channel"
     theirs = account.id in (schedule.owner_id, schedule.offered_to) or account.role == "admin"
-    return (theirs or (shared and account.has_role("builder"))) and view.is_cleared(schedule.footprint)
+    # Its title can name the metrics of any part, and those are in no footprint.
+    colleague = shared and account.has_role("builder") and all(part.is_open_to(view) for part in schedule.outline.parts)
+    return (theirs or colleague) and view.is_cleared(schedule.footprint)
 
 
 def editable(tx: Connection, view: View, schedule_id: str, *, locking: bool = False) -> Schedule:

@@ -50,7 +50,7 @@ class Schedule(_Stored):
     prompt: str | None = None
     """Set if the model is to investigate afresh each time, in place of the outline's queries."""
     context: Footprint = frozenset()
-    """What the model had seen, if it wrote the title or the prompt."""
+    """What the model had seen, if it wrote the title or prompt, and the tables named in its prompt or condition."""
     condition: Condition | None = None
     may_change: bool = False
     next_slot: datetime | None = None

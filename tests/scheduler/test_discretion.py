@@ -44,3 +44,20 @@ async def test_an_owner_cannot_tell_whether_an_alert_fired_with_another_persons_
         assert re.findall(r"Nothing to report|Delivered|\bRan\b", (await world.ask(builder, schedule.id)).text) == [
             "Ran"
         ]
+
+
+@pytest.mark.parametrize(
+    ("words", "listed"),
+    [
+        ("post payroll here", False),
+        ("investigate why salaries rose here", False),
+        ("post revenue last week here", True),
+    ],
+)
+async def test_a_builder_finds_no_schedule_that_names_hidden_data(world, words, listed):
+    admin, builder = world.linked("admin"), world.linked("builder")
+    channel = world.chat.add_channel("leads", [admin], private=True)
+    _, schedule = await approved(world, admin, f"every day at 7 {words}", channel)
+
+    assert (schedule in (await world.ask(builder, "schedules")).text) == listed
+    assert ("no schedule" not in (await world.ask(builder, schedule)).text) == listed
