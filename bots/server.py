@@ -171,7 +171,7 @@ class Sayso:
             self.registry.add(topic, *(action for feature in members for action in feature.actions()))
 
         self.timetable = Timetable(db, clock)
-        preparation = Preparation(self.composer, self.conversation, self.runner, reader)
+        preparation = Preparation(self.composer, self.conversation, self.runner, reader, destinations)
         self._runs = Runs(db, self.views, preparation, settings, clock)
         self.upkeep = Upkeep(
             db, self.views, Refreshes(db, self.views, refresher, clock), self.approvals, settings, clock

@@ -59,14 +59,16 @@ class Destinations:
             raise Refusal(f"There is no account for {address}.")
         return Destination(kind="person", target=reader.id, name=reader.email)
 
-    async def check(self, call: Call, to: Destination, reply: Reply) -> None:
+    async def audience(self, to: Destination) -> Audience | None:
+        """None where each reader's own access is used."""
         if to.runs_as_reader:
-            return
+            return None
         if to.kind == "channel":
-            audience = await self._audiences.of(Place.named(to.target))
-        else:
-            audience = await self._db.read(self._outside, to)
-        if not audience.version_of(reply, call.view.sight):
+            return await self._audiences.of(Place.named(to.target))
+        return await self._db.read(self._outside, to)
+
+    async def check(self, call: Call, to: Destination, reply: Reply) -> None:
+        if (audience := await self.audience(to)) and not audience.version_of(reply, call.view.sight):
             instead = " An admin can declare its audience." if to.kind == "channel" else ""
             raise Refusal(
                 f"Not everyone who reads {to.name} is cleared for this data, so it could not be posted there.{instead}"

@@ -12,16 +12,20 @@ from core.features.briefs.composer import Brief, Composer
 from core.missions.turns import Turn
 from core.workspace.reader import Reader
 from scheduler.conditions import crosses_threshold, found_something, measure
+from scheduler.destinations import Destinations
 from scheduler.freshness import staleness
 from scheduler.schedule import Schedule
 
 
 class Preparation:
-    def __init__(self, composer: Composer, conversation: Conversation, runner: Runner, reader: Reader) -> None:
+    def __init__(
+        self, composer: Composer, conversation: Conversation, runner: Runner, reader: Reader, destinations: Destinations
+    ) -> None:
         self._composer = composer
         self._conversation = conversation
         self._runner = runner
         self._reader = reader
+        self._destinations = destinations
 
     async def brief(
         self, call: Call, turn: Turn, schedule: Schedule, notes: Sequence[str], last_run: datetime | None
@@ -32,7 +36,8 @@ class Preparation:
         if condition and measured and not crosses_threshold(measured, condition):
             return None
         if schedule.prompt:
-            answer = await self._conversation.investigate(call, replace(turn, text=schedule.prompt))
+            audience = await self._destinations.audience(schedule.destination)
+            answer = await self._conversation.investigate(call, replace(turn, text=schedule.prompt), audience)
             if answer.turn.status == "waiting":
                 raise Refusal("It asked for a change that needs your approval. Say “pending” to see it.")
             brief = await self._composer.from_answer(call, schedule.outline.title, answer.reply, answer.results)
@@ -40,6 +45,10 @@ class Preparation:
             brief = await self._composer.compose(call, schedule.outline)
         if condition and not condition.query and not found_something(brief.results):
             return None
+        if schedule.prompt and schedule.destination.kind in ("email", "webhook"):
+            # A model's words can name hidden data. In chat, the courier looks for that.
+            for reply in (brief.reply, *brief.reply.details):
+                await self._destinations.check(call, schedule.destination, reply)
         if measured:
             brief = replace(brief, reply=brief.reply.but(footprint=brief.reply.footprint | measured.footprint))
         because = [f"Alert: {condition.words}."] if condition else []

@@ -20,6 +20,7 @@ from core.conversation.default_period import with_default_period
 from core.conversation.plain_questions import is_new_question, read_plainly, why_unread
 from core.conversation.presenter import Presenter, cautions, footer
 from core.conversation.stopping import Stopped, unless_stopped
+from core.delivery.audience import Audience
 from core.delivery.audiences import Audiences
 from core.delivery.inbox import ABOUT_QUOTED
 from core.errors import NotUnderstood, Refusal
@@ -111,13 +112,13 @@ class Conversation:
             reply = Reply(text=WENT_WRONG, exposure="anyone")
         return _ended(work, reply, "failed")
 
-    async def investigate(self, call: Call, turn: Turn) -> Answer:
+    async def investigate(self, call: Call, turn: Turn, audience: Audience | None = None) -> Answer:
         """A turn that nobody typed, so its text is only ever a question for the model, never a command."""
         if not await self._agent.has_model(call):
             raise Refusal("Investigating afresh needs a model, and none is set up.")
         work = Work(turn)
         return await self._from_agent(
-            call, work, await self._agent.answer(call, work, Setting((), "", call.context, None))
+            call, work, await self._agent.answer(call, work, Setting((), "", call.context, audience))
         )
 
     async def run(self, call: Call, request: Request) -> Reply:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from core.store import schema
+from tests.fakes.model import call
 from tests.scenarios.test_schedules import approved, at, briefs_in
 
 NEXT_RUN = "2027-01-06T07:00+01:00"
@@ -61,3 +62,13 @@ async def test_a_builder_finds_no_schedule_that_names_hidden_data(world, words, 
 
     assert (schedule in (await world.ask(builder, "schedules")).text) == listed
     assert ("no schedule" not in (await world.ask(builder, schedule)).text) == listed
+
+
+async def test_an_investigation_is_shown_only_the_samples_that_its_channel_may_see(world):
+    admin = world.linked("admin")
+    channel = world.chat.add_channel("leads", [admin, world.linked("builder")], private=True)
+    await approved(world, admin, "every day at 7 investigate what changed in refunds here", channel)
+    world.model.will(call("query_metric", metrics=["refunds"], period="last month", final=True))
+    await at(world, NEXT_RUN)
+
+    assert "30,000" in briefs_in(world, channel)[0].text

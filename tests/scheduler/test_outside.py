@@ -38,8 +38,8 @@ async def mailbox(world):
     async with await asyncio.get_running_loop().create_server(
         lambda: SMTP(mailbox, hostname="mail"), "127.0.0.1", 0
     ) as server:
-        url = f"smtp://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-        await world.start(model=False, SAYSO_SMTP_URL=url, SAYSO_MAIL_FROM="Sayso <sayso@example.com>")
+        mailbox.url = f"smtp://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        await world.start(model=False, SAYSO_SMTP_URL=mailbox.url, SAYSO_MAIL_FROM="Sayso <sayso@example.com>")
         await world.apply("mail_domains: [example.com]")
         yield mailbox
 
@@ -144,3 +144,15 @@ async def test_the_owner_hears_of_a_delivery_that_is_still_failing_after_an_hour
     await world.sayso.upkeep.once()
 
     await until(lambda: "still trying" in world.chat.direct(builder)[-1].text)
+
+
+@pytest.mark.parametrize(("words", "sent"), [("Refunds were calm.", 1), ("Nothing in salaries explains it.", 0)])
+async def test_an_investigation_is_mailed_unless_it_names_what_its_reader_cannot_see(world, mailbox, words, sent):
+    await world.start(SAYSO_SMTP_URL=mailbox.url, SAYSO_MAIL_FROM="sayso@example.com")
+    admin = world.linked("admin")
+    card = await world.ask(admin, "every day at 7 investigate refunds to viewer@example.com by e-mail")
+    await world.press(admin, card, "Approve")
+    world.model.will(words)
+    await next_day(world)
+
+    assert len(mailbox.mails) == sent
