@@ -25,13 +25,10 @@ async def compare_metrics(study: Study) -> Found:
         style, measure = study.style(metric), study.measure(metric)
         measures |= {name: replace(measure, change=tile_change(new, old, style)), f"{name} before": measure}
         told.append(f"{spoken(name)} {movement(new, old, style)}")
-    caveats = pair.caveats
-    if study.finished_before < min(pair.now.end, study.view.calendar.today):
-        caveats = ("The data was loaded before this period ended, so its figures may be incomplete.", *caveats)
     row = [value for both in zip(now.totals, before.totals, strict=True) for value in both]
     return Found(
         table_of(dict.fromkeys(measures, "DOUBLE"), [row]),
         AnswerShape(sentence(listed(map(spoken, names))), pair.label, measures=measures),
         Chart(type="kpi", y=names),
-        Words(f"{sentence(listed(told))} ({pair.label}).", caveats),
+        Words(f"{sentence(listed(told))} ({pair.label}).", study.caveats(pair)),
     )

@@ -91,7 +91,7 @@ async def explain_change(study: Study) -> Found:
         table_of({best.dimension: "VARCHAR"} | dict.fromkeys(measures, "DOUBLE"), rows),
         AnswerShape(f"{sentence(moved)} by {by}{unit}", pair.label, measures=measures),
         Chart(type="horizontal_bar", x=best.dimension, y=(moved,)),
-        Words(f"{headline}.", (*findings, *pair.caveats)),
+        Words(f"{headline}.", (*findings, *study.caveats(pair))),
     )
 
 

@@ -47,7 +47,7 @@ async def compare_segments(study: Study) -> Found:
         table_of({by: "VARCHAR"} | dict.fromkeys(measures, "DOUBLE"), rows),
         AnswerShape(f"{sentence(name)} by {spoken(by)}", pair.label, measures=measures),
         Chart(type="bar", x=by, y=tuple(measures)),
-        Words(headline, (*findings, *pair.caveats)),
+        Words(headline, (*findings, *study.caveats(pair))),
     )
 
 

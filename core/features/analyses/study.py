@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from core.access.policy import Footprint
-from core.analysis.change import Span
+from core.analysis.change import Pair, Span
 from core.analysis.scope import Scope
 from core.data.rows import Cell, Column, Rows
 from core.errors import Refusal
@@ -62,6 +62,12 @@ class Study:
         calendar = self.view.calendar
         loaded = Provenance.of(self.reads, self.view.catalog).loaded_at or calendar.now
         return min(calendar.today, loaded.astimezone(calendar.now.tzinfo).date())
+
+    def caveats(self, pair: Pair) -> tuple[str, ...]:
+        """Of a comparison, once its figures have been read."""
+        if self.finished_before < min(pair.now.end, self.view.calendar.today):
+            return ("The data was loaded before this period ended, so its figures may be incomplete.", *pair.caveats)
+        return pair.caveats
 
     def adds_up(self, metric: Metric) -> bool:
         return not metric.ratio and self.view.layer.expression(metric).additive
