@@ -85,6 +85,8 @@ class Memory:
             raise failure("I remember nothing like that. Ask “what do you know about me?” to see what I do.")
         if len(meant) > 1:
             return _listing("Which of these should I forget?", meant)
+        if call.result_id and arguments.words and arguments.words not in wishes:  # "forget EMEA" may be a follow-up
+            return _listing("Should I forget this? If you meant the last answer, say what to change in it.", meant)
         await self._db.write(forget, account_id, *meant)
         return Reply(text=f"Forgotten: {in_words(*meant.values())}.")
 

@@ -124,3 +124,11 @@ async def test_notes_reach_the_model_only_in_private_and_until_forgotten(world):
     await world.ask(viewer, "any other news?")
     assert ["leaving in May" in prompt for prompt in world.model.prompts] == [True, False, False]
     assert all("no findings" in prompt for prompt in world.model.prompts)
+
+
+async def test_under_a_result_forget_may_be_a_follow_up_so_it_asks_first(viewer):
+    await viewer.says("remember that I run the EMEA team")
+    await viewer.says("revenue in EMEA last month")
+
+    assert "Forgotten" not in await viewer.says("forget about EMEA")
+    assert "EMEA team" in await viewer.says(LIST)
