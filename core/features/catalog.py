@@ -20,6 +20,8 @@ NOTHING_GRANTED = "You have not been granted any data yet. Ask an admin."
 _PAGE = 40
 _FOUND = 10
 _COLUMNS_NAMED = 8
+_DESCRIBE = r'describe\s+(?!(?:it|this|that)\W*$)"?(?P<table>[^\s"]+|(?<=")[^"]+)"?'
+_SEARCH = r"search(?!.*\s(?:by|per|last|named|called)\s)\s+(?:for\s+)?(?P<words>\S+(?:\s+\S+){0,2})"
 
 
 class Search(Arguments):
@@ -56,9 +58,7 @@ class Browsing:
                 "describe_table",
                 OfTable,
                 self.describe,
-                command=Command(
-                    "describe TABLE", r'describe\s+"?(?P<table>[^\s"]+|(?<=")[^"]+)"?', "A table's columns"
-                ),
+                command=Command("describe TABLE", _DESCRIBE, "A table's columns"),
                 tool=Tool(
                     "A table's columns, with typical values and descriptions. Only needed if it is not listed.",
                     starters=("explain",),
@@ -68,9 +68,7 @@ class Browsing:
                 "search_catalog",
                 Search,
                 search,
-                command=Command(
-                    "search WORDS", r"search\s+(?:for\s+)?(?P<words>\S+(?:\s+\S+){0,2})", "Find tables and metrics"
-                ),
+                command=Command("search WORDS", _SEARCH, "Find tables and metrics"),
                 tool=Tool("Find tables, columns, metrics and dimensions by name or description."),
             ),
         ]

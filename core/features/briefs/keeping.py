@@ -12,7 +12,7 @@ from core.access.policy import Footprint, Read
 from core.actions.action import Call
 from core.actions.plan import Decision, Effect, Plan
 from core.actions.recipes import Recipe
-from core.errors import Refusal
+from core.errors import NotUnderstood, Refusal
 from core.features.briefs.outline import LONGEST_TITLE, Outline, find_stored, outline_of
 from core.features.briefs.shelf import Kind, Stored, by_id, remove, store, stored_for
 from core.linking.account import Role
@@ -43,7 +43,8 @@ def need(tx: Connection, call: Call, name: str, kind: Kind | None = None) -> Sto
     if not name:
         raise Refusal("There is no brief here yet. Say “brief” to make one of this mission.")
     kind = kind or "brief"
-    raise Refusal(f"You have no {kind} of that name. Say “{kind}s” to see those that you can open.")
+    failure = NotUnderstood if " " in name.strip() else Refusal  # such as "dashboard views last week"
+    raise failure(f"You have no {kind} of that name. Say “{kind}s” to see those that you can open.")
 
 
 def check_may_change(view: View, stored: Stored) -> None:
