@@ -20,7 +20,6 @@ _DIALECTS = {
     "databricks": Dialect("Databricks", "databricks"),
     "mysql": Dialect("MySQL", "mysql"),
     "redshift": Dialect("Redshift", "redshift"),
-    "snowflake": Dialect("Snowflake", "snowflake"),
 }
 
 

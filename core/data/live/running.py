@@ -12,7 +12,7 @@ from core.data.live.cells import encode_column
 from core.data.live.dialects import dialect_named
 from core.data.live.remote import Remote
 from core.data.live.sessions import Session, session_on
-from core.data.origins.connections import engine_for, scrubbed
+from core.data.origins.connections import engine_for
 from core.data.origins.secrets import reveal
 from core.data.rows import Rows
 from core.errors import Refusal
@@ -62,8 +62,10 @@ class _Run:
             engine = engine_for(url, self._limits.seconds + _SERVER_GRACE)
             if engine.dialect.name != self._remote.live.dialect:
                 raise Refusal("The live source is now another kind of database. Ask an admin to refresh it.")
-            with scrubbed(url, "The live source cannot be reached"):
+            try:
                 connection = engine.raw_connection()
+            except Exception:  # drivers share no base class, and their words name hosts and users
+                raise Refusal("The live source cannot be reached. An admin can refresh it to see why.") from None
             ending.callback(connection.invalidate)
             session = self._session = session_on(connection.driver_connection, dialect_named(engine.dialect.name))
             try:

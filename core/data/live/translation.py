@@ -17,7 +17,7 @@ def align_unions(tree: exp.Expr) -> None:
         branches = _branches(union)
         holders = {column.lower(): branch for branch in reversed(branches) for column in branch.named_selects}
         names = list(dict.fromkeys(column.lower() for branch in branches for column in branch.named_selects))
-        aligned = []
+        aligned: list[exp.Select] = []
         for branch in branches:
             own = {column.lower() for column in branch.named_selects}
             # PostgreSQL takes two bare NULLs for text, so those of the first branch borrow their type.
@@ -86,7 +86,7 @@ def _translated(node: exp.Expr, dialect: Dialect) -> exp.Expr:
             return _cast(node, "DOUBLE")
         case exp.AnyValue():  # DuckDB's passes over NULL
             return exp.Max(this=node.this)
-        case exp.IgnoreNulls() if isinstance(node.this, exp.Max):
+        case exp.IgnoreNulls() if isinstance(node.this, exp.Max | exp.Sum):  # left by any_value, also inside a sum
             return node.this
         case exp.CountIf():
             return exp.Count(this=exp.case().when(node.this, exp.Literal.number(1)))

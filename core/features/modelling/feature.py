@@ -139,6 +139,7 @@ def _described(view: View, place: str) -> str:
 def _profile(table: Surveyed) -> str:
     visible = table.visible
     rows = "Rows limited to your access" if visible.filtered else counted(visible.table.row_count, "row")
+    rows = "Read live" if visible.table.live and not visible.filtered else rows
     kinds = {
         "unique": [field.name for field in table.keys[:1]],
         "dates": [field.name for field in table.fields if field.column.is_time],

@@ -64,7 +64,7 @@ class DirectSources:
         refreshed = await self._refresher.refresh(old, name, await self._db.read(last_check, name), whole=whole)
         return [
             f"Refreshed {name}: {counted(len(refreshed.changed), 'table')} changed.",
-            *(f"  {table.name} ({counted(table.row_count, 'row')})" for table in refreshed.changed),
+            *(f"  {t.name} ({'live' if t.live else counted(t.row_count, 'row')})" for t in refreshed.changed),
             *refreshed.notes,
         ]
 

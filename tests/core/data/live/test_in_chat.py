@@ -1,7 +1,13 @@
 """A live source through a whole Sayso."""
 
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
+from core.access.policy import WHOLE
+from core.linking.accounts import all_accounts
+from core.workspace.reader import Reader
 from tests.core.data.live.conftest import postgres
 from tests.core.data.live.warehouse import Warehouse
 from tests.fakes.model import call
@@ -55,6 +61,21 @@ async def test_answers_follow_the_warehouse_and_the_grants(world, server):
     prompt = str(world.model.requests[0]["messages"][0])
     assert "write PostgreSQL SQL" in prompt
     assert "only be read" in (await world.ask(world.linked("admin"), "sql DELETE FROM deals")).text
+
+
+async def test_remembered_values_go_stale(world, server):
+    view = await world.sayso.db.read(world.sayso.views.of, (await world.sayso.db.read(all_accounts))[0].id)
+    snapshot = await world.sayso.db.read(world.sayso.views.snapshot)
+    view = replace(view, sight=snapshot.sight(dict.fromkeys(view.workspace.tables, WHOLE)))
+    reader = Reader(server.engine)
+
+    async def areas(minutes):
+        calendar = replace(view.calendar, now=view.calendar.now + timedelta(minutes=minutes))
+        return await reader.values(replace(view, calendar=calendar), view.layer.dimensions["area"])
+
+    await areas(0)
+    server.run("DELETE FROM deals WHERE area = 'AMER'")
+    assert (await areas(9), await areas(10)) == (["AMER", "EMEA"], ["EMEA"])
 
 
 async def test_a_hash_clears_no_more_than_a_null(world, server):

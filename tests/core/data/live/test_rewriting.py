@@ -115,6 +115,12 @@ def test_a_table_is_read_only_through_its_grants(sql, dialect):
     assert "--" not in text
 
 
+def test_a_hash_gives_null():
+    cell = sqlglot.parse_one(sent("SELECT email FROM people").sql, "postgres").find(exp.Case)
+    assert [branch.this for branch in cell.args["ifs"]] == [exp.false()]
+    assert not cell.args.get("default")
+
+
 def test_a_hidden_table_reads_as_a_missing_one():
     assert refusal("SELECT 1 FROM people, secrets") == refusal("SELECT 1 FROM people, nope").replace("nope", "secrets")
 

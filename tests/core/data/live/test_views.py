@@ -99,7 +99,7 @@ def test_text_stays_text(warehouse, people, text):
         ("SELECT rep FROM teams UNION SELECT 9 ORDER BY rep DESC LIMIT 2", [(9,), (3,)]),
         ("SELECT v.x FROM teams, (VALUES (2)) AS v(x) WHERE rep = x", [(2,)]),
         ("SELECT x FROM teams t, LATERAL (SELECT t.rep + 1 AS x) l ORDER BY 1 FETCH FIRST 1 ROWS ONLY", [(2,)]),
-        ("SELECT 7 / rep, extract(year FROM DATE '2024-01-31') FROM wh.teams WHERE rep = 2;", [(3, 2024)]),
+        ("SELECT 7 / rep, length(base) FROM wh.teams WHERE rep = 2;", [(3, 6)]),
         (
             "SELECT sum(rep) OVER w FROM teams WINDOW w AS (ORDER BY rep ROWS 1 PRECEDING) ORDER BY 1",
             [(1,), (3,), (5,)],
