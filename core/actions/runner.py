@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from core.access.policy import Footprint
+from core.access.quoting import quoted_by
 from core.actions.action import Action, Call, Outcome, Request
 from core.actions.approvals import Approvals
 from core.actions.gate import check_action, check_way_in
@@ -58,7 +59,7 @@ class Runner:
                 raise Refusal(_READS_ONLY)
             outcome = await self._db.write(self._approvals.open, call, action, made) if isinstance(made, Plan) else made
         except Refusal as refusal:
-            await self._audit(call, request, "refused", str(refusal))
+            await self._audit(call, request, "refused", str(refusal), Reply(text="", footprint=quoted_by(refusal)))
             raise
         except asyncio.CancelledError:
             await self._audit(call, request, "stopped")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from core.access.quoting import quoted_by
 from core.actions.action import Call, Outcome
 from core.actions.plan import Waiting
 from core.actions.registry import Registry
@@ -142,6 +143,7 @@ class Agent:
                     raise Refusal("That reads no table, so its figures come from nowhere. Query the data.")
                 outcome = await checker.vetted(outcome, work.results)
         except Refusal as refusal:
+            work.saw(quoted_by(refusal))
             return _Done(f"Error: {refusal}")
         text = describe(outcome, call.view.options.agent.max_result_characters)
         # Shown its doubts once, the model may stand by a query. The person is then shown them too.

@@ -9,6 +9,7 @@ from typing import TypeVar
 import duckdb
 
 from core.access.policy import Footprint, Read
+from core.access.quoting import QuotesData
 from core.data.catalog import RESERVED_SCHEMAS, Catalog, VisibleTable
 from core.data.columns_read import ColumnsRead
 from core.data.engine import Setup
@@ -23,6 +24,7 @@ from core.errors import Refusal
 T = TypeVar("T")
 
 _REPLAYED_ROWS = 20_000
+_BEFORE_ANY_ROW = (duckdb.ParserException, duckdb.CatalogException, duckdb.BinderException)
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,10 @@ def scope_of(setup: Setup, catalog: Catalog, checked: Checked, timezone: str) ->
         _show(sandbox, views)
         yield Scope(sandbox, views, tables, _footprint(named, checked.columns_read))
     except duckdb.Error as error:
-        raise explain(error, sandbox, tables) from None
+        refusal = explain(error, sandbox, tables)
+        if isinstance(error, ABOUT_THE_QUERY) and not isinstance(error, _BEFORE_ANY_ROW):
+            refusal = QuotesData(str(refusal), _footprint(named, checked.columns_read))
+        raise refusal from None
 
 
 def _view_name(reference: Node, table: VisibleTable) -> ViewName:

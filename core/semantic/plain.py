@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+from core.access.policy import Read
+from core.access.quoting import QuotesData
 from core.errors import Refusal
 from core.semantic.clauses import Reading, When, Where
 from core.semantic.grammar import Grammar
@@ -90,7 +92,15 @@ async def unknown_value(
 async def match_filters(query: MetricQuery, layer: Layer, values: Values) -> MetricQuery:
     """Spells every name and filter value as it is stored. Refuses a value that matches nothing, and names near ones."""
     query = layer.resolve(query)
-    filters = [_matched(each, await values(layer.dimensions[each.dimension])) for each in query.filters]
+    filters = []
+    for each in query.filters:
+        known = await values(dimension := layer.dimensions[each.dimension])
+        try:
+            filters.append(_matched(each, known))
+        except Refusal as refusal:
+            visible = layer.table(dimension)
+            read = Read(visible.table.id, frozenset(layer.expression(dimension).columns), visible.rules)
+            raise QuotesData(str(refusal), visible.table.footprint | {read}) from None
     return query.model_copy(update={"filters": tuple(filters)})
 
 

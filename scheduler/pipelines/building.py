@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from core.access.policy import Footprint
+from core.access.quoting import quoted_by
 from core.actions.action import Call
 from core.actions.plan import Decision, Plan
 from core.data.table import Table
@@ -52,6 +53,8 @@ class Builder:
                     _check(step, plan, move)
                 except Refusal as refusal:
                     error = f"Step {len(done) + 1}, {step.table}: {refusal}"
+                    # What an earlier step made will not exist. Its sources are in the footprint already.
+                    footprint |= {read for read in quoted_by(refusal) if read.table_id in call.view.catalog.visible}
                     done.append(StepLog(step.table, None, None, time.monotonic() - started))
                     break
                 before, made = move.before.row_count if isinstance(move, WriteTable) else None, table_of(move)

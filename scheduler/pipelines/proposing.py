@@ -8,6 +8,7 @@ from pydantic import Field
 from sqlalchemy import Connection, delete
 
 from core.access.policy import Read
+from core.access.quoting import QuotesData
 from core.actions.action import Action, Arguments, Call, Command, Tool
 from core.actions.plan import Decision, Effect, Plan
 from core.data.table import MY, quote_name
@@ -128,7 +129,7 @@ class Drafting:
         call.report("Querying")
         build = await self._builder.build(replace(call, context=context), steps)
         if build.log.error:
-            raise Refusal(f"The trial failed, so nothing was saved. {build.log.error}")
+            raise QuotesData(f"The trial failed, so nothing was saved. {build.log.error}", build.log.footprint)
         steps = [replace(step, table_id=table_of(move).id) for step, move in zip(steps, build.moves, strict=True)]
         footprint = context | {Read.naming(read.table_id) for read in build.log.footprint}
         pipeline_id, name = (before.id, before.name) if before else (new_id("pl"), draft.name.lower())
