@@ -79,7 +79,9 @@ async def explain_change(study: Study) -> Found:
         if also := leads(others):
             findings.append(f"Split other ways, the change lies mostly in {listed(also)}.")
         elif others and best.fit <= _TELLING:
-            findings.append(f"No single group stands out in any of the {len(others) + 1} dimensions tried.")
+            findings.append(
+                f"No group moved out of step with its size, in any of the {len(others) + 1} dimensions tried."
+            )
 
     moved, measure = f"change in {name}", study.measure(metric)
     measures = {moved: Measure(metric.format, best.adds_up), "this period": measure, "period before": measure}
