@@ -80,7 +80,7 @@ async def explain_change(study: Study) -> Found:
             findings.append(f"Split other ways, the change lies mostly in {listed(also)}.")
         elif others and best.fit <= _TELLING:
             findings.append(
-                f"No group moved out of step with its size, in any of the {len(others) + 1} dimensions tried."
+                f"No small group accounts for the change, in any of the {len(others) + 1} dimensions tried."
             )
 
     moved, measure = f"change in {name}", study.measure(metric)
