@@ -13,8 +13,8 @@ test: $(VENV)/requirements-dev.installed
 	$(PYTEST) -m "not services"
 
 # Against real PostgreSQL, MariaDB, S3, dbt and Chromium. Each skips, saying so, if its program is missing.
-test-services: $(VENV)/requirements-dev.installed
-	$(PYTEST) -m services
+test-services: $(VENV)/requirements-dev.installed .venv-dbt/installed
+	SAYSO_TEST_DBT=$(CURDIR)/.venv-dbt/bin/dbt $(PYTEST) -m services
 
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check
@@ -38,7 +38,9 @@ $(VENV)/%.installed: %.txt pyproject.toml
 	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
 	@touch $@
 
-.venv-%/installed: benchmarks/peers/%.txt
+# Other people's programs, each in an environment of its own.
+vpath %.txt benchmarks/peers tests/core/features/dbt
+.venv-%/installed: %.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q -r $<
 	@touch $@

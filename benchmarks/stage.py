@@ -97,7 +97,8 @@ class Stage:
                 await slack.connected((await server.stdout.readline()).decode().split()[-1].rstrip("."))
                 yield slack, people[:-1]
                 with self.database() as db:  # files follow their charts, and must not be left for the next server
-                    while await db.read(lambda tx: tx.scalar(select(jobs.c.id).where(jobs.c.finished_at.is_(None)))):
+                    unfinished = select(jobs.c.id).where(jobs.c.finished_at.is_(None))
+                    while await db.read(lambda tx: tx.scalar(unfinished)):  # noqa: ASYNC110
                         await asyncio.sleep(0.2)
             finally:
                 server.terminate()

@@ -12,7 +12,7 @@ from core.errors import Refusal
 if TYPE_CHECKING:
     from bots.server import Sayso
     from core.actions.action import Call
-    from core.conversation.conversation import Answer
+    from core.conversation.answer import Answer
     from core.features.uploads.holding import Dropped
 
 app = typer.Typer()

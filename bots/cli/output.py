@@ -9,7 +9,7 @@ import typer
 
 from core.actions.action import Outcome
 from core.actions.plan import Waiting
-from core.conversation.conversation import Answer
+from core.conversation.answer import Answer
 from core.data.rows import Rows
 from core.errors import Refusal
 from core.missions.results import Result

@@ -10,7 +10,8 @@ from core.actions.action import Call, Request
 from core.actions.origin import Origin
 from core.clock import Clock
 from core.conversation import linking
-from core.conversation.conversation import Answer, Conversation
+from core.conversation.answer import Answer
+from core.conversation.conversation import Conversation
 from core.conversation.progress import Pace, Progress
 from core.delivery.buttons import find_button
 from core.delivery.inbox import HOME, STOP, Click, Message, store_event

@@ -3,22 +3,24 @@
 import logging
 import re
 from collections.abc import Coroutine, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from core.actions.action import Call, Outcome, Prompt, Request
 from core.actions.gate import check_way_in
 from core.actions.plan import Waiting
-from core.actions.registry import ANALYSES, Registry
+from core.actions.registry import Registry
 from core.actions.runner import WENT_WRONG, Runner
 from core.agent.agent import Agent
 from core.agent.history import retell, said
 from core.agent.model import ModelFailure
 from core.agent.work import Conclusion, Setting, Work
+from core.conversation.agent_reply import in_the_models_words
+from core.conversation.answer import Answer, ended
 from core.conversation.attached import take_in
 from core.conversation.background import Background
 from core.conversation.default_period import with_default_period
 from core.conversation.plain_questions import is_new_question, read_plainly, why_unread
-from core.conversation.presenter import Presenter, cautions, footer
+from core.conversation.presenter import Presenter
 from core.conversation.stopping import Stopped, unless_stopped
 from core.delivery.audience import Audience
 from core.delivery.audiences import Audiences
@@ -34,7 +36,7 @@ from core.features.uploads.feature import Uploads
 from core.features.uploads.holding import Dropped
 from core.missions.memory import preferences_of
 from core.missions.results import Result
-from core.missions.turns import Status, Turn
+from core.missions.turns import Turn
 from core.rendering.reply import Button, Reply
 from core.store.database import Database
 from core.store.sealing import WITHHELD
@@ -50,17 +52,6 @@ _HELD_A_KEY = (
     "its provider, and delete your message. To use a key of your own, say “model key”."
 )
 _AS_FILE = re.compile(rf"[ ,](?:as|in|to) {FILE_FORMAT}\W?$", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Answer:
-    turn: Turn
-    """As it ended. The caller stores it, together with whatever it does with the reply."""
-    reply: Reply
-    results: tuple[Result, ...] = ()
-    verified: bool = False
-    cards: tuple[Reply, ...] = ()
-    """Sent ahead of the reply, each as a message of its own."""
 
 
 class Conversation:
@@ -110,7 +101,7 @@ class Conversation:
         except Exception:
             log.exception("Turn %s failed", turn.id)
             reply = Reply(text=WENT_WRONG, exposure="anyone")
-        return _ended(work, reply, "failed")
+        return ended(work, reply, "failed")
 
     async def investigate(self, call: Call, turn: Turn, audience: Audience | None = None) -> Answer:
         """A turn that nobody typed, so its text is only ever a question for the model, never a command."""
@@ -139,7 +130,7 @@ class Conversation:
         if last.status == "answered":
             work.turn = replace(work.turn, text=question or files[-1].name)
             work.add({"role": "user", "content": "[Sent a file.]"}, said("It is among the chosen data now."))
-        return _ended(work, last.reply, last.status)
+        return ended(work, last.reply, last.status)
 
     async def _answer(self, call: Call, work: Work, quoted: str) -> Answer:
         text = work.turn.text.strip()
@@ -157,7 +148,7 @@ class Conversation:
         if not command and call.own_words and (heard := hear(text, call.view.calendar)).wishes:
             noted = await self._runner.run(call, Request("note_preferences", {}))
             if not heard.rest and not quoted:
-                return _ended(work, await self._show(call, noted), "answered")
+                return ended(work, await self._show(call, noted), "answered")
             text = heard.rest or ABOUT_QUOTED
             call, work.turn = replace(call, own_words=text), replace(work.turn, text=text)
             command = None if quoted else await self._read_command(call, text)
@@ -167,6 +158,11 @@ class Conversation:
                 return await self._without_model(call, work, command, obeyed)
             text, no_model = obeyed.text, obeyed.otherwise or _NO_MODEL
             call, work.turn = replace(call, reads_only=obeyed.reads_only), replace(work.turn, text=text)
+        return await self._answer_question(call, work, background, text, quoted, no_model)
+
+    async def _answer_question(
+        self, call: Call, work: Work, background: Background, text: str, quoted: str, no_model: str
+    ) -> Answer:
         as_file = _AS_FILE.search(text)
         plain = text[: as_file.start()] if as_file else text
         if quoted:  # someone else's message is read as a question, never as a command, and only if nothing was added
@@ -178,7 +174,10 @@ class Conversation:
             return await self._without_model(call, work, request, outcome, as_file["format"] if as_file else None)
         if not await self._agent.has_model(call):
             why = await why_unread(self._reader, call.view, plain, background) or no_model
-            return _ended(work, Reply(text=why, suggestions=samples(call.view, has_model=False)), "failed")
+            return ended(work, Reply(text=why, suggestions=samples(call.view, has_model=False)), "failed")
+        return await self._ask_agent(call, work, background, text, quoted)
+
+    async def _ask_agent(self, call: Call, work: Work, background: Background, text: str, quoted: str) -> Answer:
         call = replace(call, chosen=await self._db.read(chosen_tables, call.view, work.turn.mission_id, text))
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
@@ -207,63 +206,25 @@ class Conversation:
     ) -> Answer:
         reply = await self._show(call, outcome)
         if not isinstance(outcome, Result):
-            return _ended(work, reply, "waiting" if isinstance(outcome, Waiting) else "answered")
+            return ended(work, reply, "waiting" if isinstance(outcome, Waiting) else "answered")
         if file_format:
             attached = await self.run(call, Request("attach_file", {"result": outcome.id, "format": file_format}))
             reply = reply.but(files=attached.files)
         work.results.append(outcome)
         work.turn = replace(work.turn, transcript=retell(call.view, work.turn.text, request, outcome))
         work.saw(outcome.footprint)
-        return _ended(work, reply, "answered", outcome, verified=outcome.query is not None)
+        return ended(work, reply, "answered", outcome, verified=outcome.query is not None)
 
     async def _from_agent(self, call: Call, work: Work, conclusion: Conclusion) -> Answer:
         shown = conclusion.shown
         call = await self._with_preferences(call) if work.remarks else call  # the model may just have kept one
         reply = await self._show(call, shown, conclusion.follow_ups) if shown else Reply(text="", exposure="cleared")
-        if conclusion.prose:
-            told = footer(call.view, work.results, chosen=call.chosen)
-            if conclusion.cut and isinstance(shown, Result):
-                reply = reply.but(text=f"{reply.text}\n{conclusion.prose}", footer=told)
-            else:
-                reply = reply.but(
-                    text=conclusion.prose, findings=cautions([shown] if isinstance(shown, Result) else []), footer=told
-                )
-        if conclusion.prose and not (work.results or work.cards):
-            reply = reply.but(footer=(*reply.footer, "No query was run for this"))
-        if conclusion.cut:
-            reply = reply.but(footer=(*reply.footer, "I left out figures that I could not check"))
-        reply = reply.but(footprint=work.turn.footprint, files=tuple(work.files) or reply.files)
-        reply = reply.but(free_text=reply.free_text or not isinstance(shown, Result) or bool(conclusion.prose))
-        harmless = tuple(each for each in reply.suggestions if self._only_asks(each.says or ""))
-        reply = reply.but(suggestions=() if call.reads_only else harmless)
+        reply = in_the_models_words(self._registry, call, work, conclusion, reply)
         result = shown if isinstance(shown, Result) else None
         verified = bool(result and result.query and not conclusion.prose)
-        return _ended(work, reply, conclusion.status, result, verified=verified)
-
-    def _only_asks(self, text: str) -> bool:
-        """A suggestion is said as the person, so the model must not put a command such as `approve` in one."""
-        try:
-            command = self._registry.read_command(text)
-        except Refusal:
-            return False
-        return command is None or self._registry.topics[command.action] == ANALYSES
+        return ended(work, reply, conclusion.status, result, verified=verified)
 
     async def _show(self, call: Call, outcome: Outcome, follow_ups: Sequence[str] = ()) -> Reply:
         if isinstance(outcome, Result):
             return await self._presenter.present(call, outcome, follow_ups)
         return outcome.card if isinstance(outcome, Waiting) else outcome
-
-
-def _ended(work: Work, reply: Reply, status: Status, shown: Result | None = None, *, verified: bool = False) -> Answer:
-    if work.turn.transcript and work.turn.transcript[-1]["role"] != "assistant":
-        work.add(said(reply.text))
-    reply = reply.but(text="\n".join([reply.text, *(r for r in dict.fromkeys(work.remarks) if r not in reply.text)]))
-    cards = tuple(card for card in work.cards if card.card != reply.card)
-    turn = replace(work.turn, status=status, result_id=shown.id if shown else None)
-    if status == "answered" and turn.transcript and not reply.card:
-        thumbs = (
-            Button(label=label, action="rate", arguments={"turn": turn.id, "helpful": label == "👍"})
-            for label in "👍👎"
-        )
-        reply = reply.but(buttons=(*reply.buttons, *thumbs))
-    return Answer(turn, reply, tuple({result.id: result for result in work.results}.values()), verified, cards)

@@ -11,7 +11,8 @@ from core.actions.examples import Example, all_examples, is_same_question
 from core.actions.runner import Runner
 from core.agent.spending import spent_on_turn
 from core.clock import Clock
-from core.conversation.conversation import Answer, Conversation
+from core.conversation.answer import Answer
+from core.conversation.conversation import Conversation
 from core.data.rows import Rows
 from core.errors import Refusal
 from core.evaluation.cases import Case

@@ -25,7 +25,8 @@ async def run(sayso, sql, name="admin"):
         ("SELECT sum(gross) FROM orders, customers WHERE orders.region = customers.region", "orders"),
         ("SELECT sum(list_price) FROM orders RIGHT JOIN products ON orders.id = list_price", None),
         (
-            "WITH t AS (SELECT region, sum(gross) g FROM orders GROUP BY 1) SELECT sum(g) FROM t JOIN customers USING (region)",
+            "WITH t AS (SELECT region, sum(gross) g FROM orders GROUP BY 1) "
+            "SELECT sum(g) FROM t JOIN customers USING (region)",
             "t",
         ),
         ("WITH t AS (SELECT sum(gross) g FROM orders JOIN customers USING (region)) FROM t", "orders"),
