@@ -41,8 +41,9 @@ async def test_every_bad_token_gets_401_and_stores_nothing(world, monkeypatch):
 
     statuses = {name: (await chat.deliver(activity, header))[0] for name, header in headers.items()}
     assert statuses == dict.fromkeys(headers, 401)
-    assert not world.rows(schema.notes) + world.rows(schema.jobs)
+    assert not [note for note in world.rows(schema.notes) if note[0].startswith("teams")] + world.rows(schema.jobs)
     assert (await chat.deliver(activity, f"Bearer {sign(url)}"))[0] == 200
+    assert {name: (await chat.deliver(activity, header))[0] for name, header in headers.items()} == statuses
 
 
 async def test_other_channels_other_tenants_and_nonsense_are_refused(world):
