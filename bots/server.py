@@ -86,6 +86,7 @@ from scheduler.pipelines.watching import Watching
 from scheduler.planning import Planning
 from scheduler.preparation import Preparation
 from scheduler.refresh import Refreshes, check_timetables
+from scheduler.rights import Rights
 from scheduler.runs import Runs
 from scheduler.templates.feature import Templates
 from scheduler.timetable import Timetable
@@ -133,6 +134,7 @@ class Sayso:
 
         showing = Showing(db, self.composer, workers)
         destinations = Destinations(db, self.views, self._audiences, settings)
+        rights = Rights(db, self._audiences)
         builder = Builder(Writing(db, reader, settings), settings)
         planner = Planner(db, self.views, engine)
         features: dict[str, list[Feature]] = {
@@ -146,7 +148,10 @@ class Sayso:
             ],
             "Pipelines": [Watching(db, clock), Drafting(db, builder, reader)],
             ANALYSES: [Analyses(db, reader, clock, {"review_catalog": review_catalog, "review_dbt": review_dbt})],
-            "Schedules": [Managing(db, clock), Planning(db, self.composer, destinations, reader, settings)],
+            "Schedules": [
+                Managing(db, rights, clock),
+                Planning(db, rights, self.composer, destinations, reader, settings),
+            ],
             "Changes": [Changes(db, reader, settings), self.uploads, Deciding(db, self.approvals, clock)],
             "Saving": [Keeping(db, self.registry), Running(db)],
             "Definitions": [

@@ -20,8 +20,8 @@ from scheduler.history import Run, find_runs
 from scheduler.notices import button_for
 from scheduler.pinning import outdated
 from scheduler.planning import SaveSchedule
-from scheduler.rights import ID, OfSchedule, editable, may_edit, owned
-from scheduler.schedule import Schedule, find_schedules, save_schedule
+from scheduler.rights import ID, OfSchedule, Rights, editable, owned
+from scheduler.schedule import Schedule, save_schedule
 from scheduler.timetable import queue_runs
 
 _LISTED = 40
@@ -37,7 +37,8 @@ class HandOver(OfSchedule):
 
 
 class Managing:
-    def __init__(self, db: Database, clock: Clock) -> None:
+    def __init__(self, db: Database, rights: Rights, clock: Clock) -> None:
+        self._rights = rights
         self._db = db
         self._clock = clock
 
@@ -69,7 +70,7 @@ class Managing:
         ]
 
     async def list_all(self, call: Call, _arguments: Arguments) -> Reply:
-        theirs = [schedule for schedule in await self._db.read(find_schedules) if may_edit(call.view, schedule)]
+        theirs = await self._rights.every(call)
         if not theirs:
             return Reply(text="You have no schedules. Try “every Monday at 9 send me a weekly business review”.")
         listed = sorted(theirs, key=lambda schedule: schedule.owner_id != call.view.account.id)[:_LISTED]
@@ -84,7 +85,7 @@ class Managing:
 
     async def show(self, call: Call, arguments: OfSchedule) -> Reply:
         view = call.view
-        schedule = await self._db.read(editable, view, arguments.schedule)
+        schedule = await self._rights.one(call, arguments.schedule)
         latest = await self._db.read(find_runs, runs.c.schedule_id == schedule.id, most=_RUNS_LISTED)
         labels = {"Pause": "pause_schedule"} if schedule.next_slot else {"Resume": "resume_schedule"}
         labels |= {"Run now": "run_schedule", "Delete": "delete_schedule"}
@@ -126,6 +127,7 @@ class Managing:
             schedule = editable(tx, call.view, arguments.schedule, locking=True)
             save_schedule(tx, schedule.but(next_slot=None, paused_because=f"{call.view.account.email} paused it."))
 
+        await self._rights.one(call, arguments.schedule)
         await self._db.write(pause)
         return Reply(text=f"Paused. “resume {arguments.schedule}” starts it again.", exposure="anyone")
 
@@ -162,7 +164,7 @@ class Managing:
         return Reply(text=f"Offered to {arguments.email}. It stays as it is until they accept.")
 
     async def delete(self, call: Call, arguments: OfSchedule) -> Plan:
-        schedule = await self._db.read(editable, call.view, arguments.schedule)
+        schedule = await self._rights.one(call, arguments.schedule)
         title = f"“{schedule.outline.title}”" if call.view.is_cleared(schedule.footprint) else schedule.id
         card = Reply(text=f"Delete the schedule {title}, and its history.")
         return Plan(SaveSchedule(before=schedule, after=None), card, "change", always_ask=True)

@@ -31,7 +31,7 @@ from scheduler.destinations import DESTINATION, Destinations
 from scheduler.dispatch import check_owner, least_role
 from scheduler.phrases import timing_for
 from scheduler.pinning import view_at
-from scheduler.rights import ID, OfSchedule, editable
+from scheduler.rights import ID, OfSchedule, Rights
 from scheduler.schedule import Schedule, find_schedule, save_schedule
 from scheduler.templates import fill_template
 
@@ -96,9 +96,16 @@ def _swap(tx: Connection, old: Schedule | None, new: Schedule | None, decision: 
 
 class Planning:
     def __init__(
-        self, db: Database, composer: Composer, destinations: Destinations, reader: Reader, settings: Settings
+        self,
+        db: Database,
+        rights: Rights,
+        composer: Composer,
+        destinations: Destinations,
+        reader: Reader,
+        settings: Settings,
     ) -> None:
         self._db = db
+        self._rights = rights
         self._composer = composer
         self._destinations = destinations
         self._reader = reader
@@ -122,7 +129,7 @@ class Planning:
     async def schedule(self, call: Call, wish: Wish) -> Plan:
         """Whoever edits a schedule becomes its owner, and accepts today's definitions."""
         view = call.view
-        before = await self._db.read(editable, view, wish.schedule) if wish.schedule else None
+        before = await self._rights.one(call, wish.schedule) if wish.schedule else None
         outline, prompt = (
             (before.outline, before.prompt) if before and not wish.what else await self._content(call, wish)
         )

@@ -167,6 +167,19 @@ async def test_when_its_owner_leaves_it_pauses_until_someone_takes_it_over(world
     assert len(briefs_in(world, leadership)) == 1
 
 
+async def test_a_builder_outside_its_channel_can_neither_see_nor_change_it(world, builder):
+    await world.apply("people: {outside@example.com: {role: builder, groups: [staff]}}")
+    outside = world.linked("outside")
+    leadership = world.chat.add_channel("leadership", [builder], private=True)
+    _, schedule = await approved(world, builder, "every Monday at 9 post revenue last week here", leadership)
+
+    assert "You have no schedules" in (await world.ask(outside, "schedules")).text
+    for command in ("{}", "pause {}", "delete {}", "take over {}", "edit {} every Tuesday at 8"):
+        assert "You have no schedule" in (await world.ask(outside, command.format(schedule))).text
+    world.chat.join(leadership, outside)
+    assert "leadership" in (await world.ask(outside, "schedules")).text
+
+
 async def test_when_its_channel_is_gone_it_pauses_and_says_so(world, builder):
     leadership = world.chat.add_channel("leadership", [builder], private=True)
     await approved(world, builder, "every Monday at 9 post revenue last week here", leadership)
