@@ -15,7 +15,7 @@ async def test_a_very_long_answer_arrives_whole(world):
 
     assert "End." in (await world.ask(viewer, "tell me a lot")).text
     longer = await world.ask(viewer, "tell me more")
-    assert longer.files["answer.txt"].decode().endswith("End.")
+    assert "A long line.\n" * 3000 + "End." in longer.files["answer.txt"].decode()
 
 
 async def test_a_table_with_empty_and_wide_cells_is_accepted(world):

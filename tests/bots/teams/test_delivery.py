@@ -53,5 +53,5 @@ async def test_an_answer_replaces_its_progress_once_whatever_happens_to_the_edit
     world.model.will(once_progress_shows)
     await world.ask(viewer, "how are we doing?")
 
-    assert [seen.text for seen in world.chat.direct(viewer)] == ["All is well."]
+    assert [seen.text for seen in world.chat.direct(viewer)] == ["All is well.\nNo query was run for this"]
     assert not world.chat.api.faults["edit"]

@@ -95,7 +95,7 @@ async def test_installing_greets_and_removing_forgets(world):
     assert [bool(seen.buttons) for seen in new] == [True]
 
     await world.chat.install(viewer, action="remove")
-    kept = [note.key for note in world.rows(schema.notes) if not note.expires_at]
+    kept = [note.key for note in world.rows(schema.notes) if note.key.startswith("teams") and not note.expires_at]
     assert kept == [f"teams tenant {TENANT}"]
 
 

@@ -97,8 +97,8 @@ async def test_an_own_key_comes_by_the_form_and_goes_only_where_it_was_saved_for
 
 
 async def test_a_key_in_a_message_is_not_stored_or_sent(world):
-    assert "Revoke the key" in (await world.ask(world.linked("viewer"), f"use {OWN} for me")).text
-    assert "Revoke the key" in (await take_turn(world.sayso, "viewer@example.com", OWN)).reply.text
+    assert "Revoke it" in (await world.ask(world.linked("viewer"), f"use {OWN} for me")).text
+    assert "Revoke it" in (await take_turn(world.sayso, "viewer@example.com", OWN)).reply.text
     assert OWN not in everything_stored(world)
     assert not world.model.requests
 
