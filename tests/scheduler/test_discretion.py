@@ -59,6 +59,7 @@ async def test_a_builder_finds_no_schedule_that_names_hidden_data(world, words, 
     admin, builder = world.linked("admin"), world.linked("builder")
     channel = world.chat.add_channel("leads", [admin], private=True)
     _, schedule = await approved(world, admin, f"every day at 7 {words}", channel)
+    world.chat.join(channel, builder)
 
     assert (schedule in (await world.ask(builder, "schedules")).text) == listed
     assert ("no schedule" not in (await world.ask(builder, schedule)).text) == listed
