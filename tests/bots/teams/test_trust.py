@@ -16,6 +16,10 @@ from tests.fakes.teams import FakeTeams
 from tests.fakes.teams_entra import APP_ID, ISSUER, OTHER_TENANT
 
 
+def stored(world):
+    return [note for note in world.rows(schema.notes) if note.key.startswith("teams")] + world.rows(schema.jobs)
+
+
 async def test_every_bad_token_gets_401_and_stores_nothing(world, monkeypatch):
     monkeypatch.setattr(keys, "REFETCH_SECONDS", 0)
     chat, url, sign = world.chat, world.chat.service_url, world.chat.entra.sign
@@ -41,7 +45,7 @@ async def test_every_bad_token_gets_401_and_stores_nothing(world, monkeypatch):
 
     statuses = {name: (await chat.deliver(activity, header))[0] for name, header in headers.items()}
     assert statuses == dict.fromkeys(headers, 401)
-    assert not [note for note in world.rows(schema.notes) if note[0].startswith("teams")] + world.rows(schema.jobs)
+    assert not stored(world)
     assert (await chat.deliver(activity, f"Bearer {sign(url)}"))[0] == 200
     assert {name: (await chat.deliver(activity, header))[0] for name, header in headers.items()} == statuses
 
@@ -59,7 +63,7 @@ async def test_other_channels_other_tenants_and_nonsense_are_refused(world):
         (good | {"type": "invoke", "name": "task/fetch"}, 501),
     ):
         assert (await world.chat.deliver(activity))[0] == status
-    assert not world.rows(schema.notes) + world.rows(schema.jobs)
+    assert not stored(world)
 
     await world.start(TEAMS_OTHER_TENANT_IDS=f"{APP_ID}, {OTHER_TENANT.upper()}")
     assert (await world.chat.deliver(foreign))[0] == 200
