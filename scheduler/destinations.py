@@ -9,7 +9,9 @@ from core.delivery.audience import Audience
 from core.delivery.audiences import Audiences
 from core.delivery.place import Place
 from core.errors import NotUnderstood, Refusal
+from core.linking.account import Account
 from core.linking.accounts import find_account
+from core.linking.links import linked_accounts
 from core.rendering.reply import Reply
 from core.settings import Settings
 from core.store.database import Database
@@ -24,6 +26,11 @@ DESTINATION = (
     rf"here|(?:by e-?mail )?to (?:me|{_ADDRESS})(?: by e-?mail)?|(?:to|in) (?:slack|teams):[^\s]+[^\s:]"
     r"|to (?:the )?webhook [\w-]+|to (?:each member of|each of|everyone in|the group) [\w-]+"
 )
+
+
+def is_among(tx: Connection, account: Account, audience: Audience) -> bool:
+    """By their links, as a call that did not come through the channel's own platform has no sender there."""
+    return any(member.id == account.id for member in linked_accounts(tx, audience.members).values())
 
 
 class Destinations:
@@ -84,7 +91,7 @@ class Destinations:
         return audience
 
     async def _channel(self, call: Call, place: Place) -> Destination:
-        audience = await self._audiences.of(place)
-        if not audience.sights or (call.view.account.role != "admin" and call.origin.sender not in audience.members):
+        account, audience = call.view.account, await self._audiences.of(place)
+        if not audience.sights or not (account.role == "admin" or await self._db.read(is_among, account, audience)):
             raise Refusal("I can schedule only to a channel that both you and I are in, with no guests or outsiders.")
         return Destination(kind="channel", target=f"{place.platform}:{place.id}", name=audience.name)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from core.actions.action import Action, Arguments, Call, Command
 from core.actions.plan import Plan
 from core.clock import Clock
-from core.errors import Refusal
+from core.errors import Forbidden, NotFound
 from core.features.results import steps_of
 from core.linking.accounts import account_named
 from core.rendering.formats import counted
@@ -20,7 +20,7 @@ from scheduler.history import Run, find_runs
 from scheduler.notices import button_for
 from scheduler.pinning import outdated
 from scheduler.planning import SaveSchedule
-from scheduler.rights import ID, OfSchedule, Rights, editable, owned
+from scheduler.rights import ID, OfSchedule, Rights
 from scheduler.schedule import Schedule, save_schedule
 from scheduler.timetable import queue_runs
 
@@ -55,13 +55,14 @@ class Managing:
             ),
             Action("show_schedule", OfSchedule, self.show, command=typed(rf"(?:schedule |show |runs of )?{ID}")),
             Action("show_run", OfRun, self.show_run),
-            Action("pause_schedule", OfSchedule, self.pause, command=typed(f"pause {ID}")),
-            Action("resume_schedule", OfSchedule, self.resume, command=typed(f"resume {ID}")),
-            Action("run_schedule", OfSchedule, self.run_now, command=typed(f"run {ID}(?: now)?")),
+            Action("pause_schedule", OfSchedule, self.pause, kind="change", command=typed(f"pause {ID}")),
+            Action("resume_schedule", OfSchedule, self.resume, kind="change", command=typed(f"resume {ID}")),
+            Action("run_schedule", OfSchedule, self.run_now, kind="publish", command=typed(f"run {ID}(?: now)?")),
             Action(
                 "hand_over_schedule",
                 HandOver,
                 self.hand_over,
+                kind="change",
                 command=typed(rf"hand (?:over )?{ID}(?: over)? to (?P<email>\S+)"),
             ),
             Action(
@@ -119,48 +120,43 @@ class Managing:
     async def show_run(self, call: Call, arguments: OfRun) -> Reply:
         found = await self._db.read(find_runs, runs.c.id == arguments.run, runs.c.schedule_id == arguments.schedule)
         if not found or not _ran_as(call.view, found[0]):
-            raise Refusal("I cannot find that run.")
+            raise NotFound("I cannot find that run.")
         return await self._db.read(steps_of, call.view, found[0].turn_id or "")
 
     async def pause(self, call: Call, arguments: OfSchedule) -> Reply:
-        def pause(tx: Connection) -> None:
-            schedule = editable(tx, call.view, arguments.schedule, locking=True)
+        def pause(tx: Connection, schedule: Schedule) -> None:
             save_schedule(tx, schedule.but(next_slot=None, paused_because=f"{call.view.account.email} paused it."))
 
-        await self._rights.one(call, arguments.schedule)
-        await self._db.write(pause)
+        await self._rights.change(call, arguments.schedule, pause)
         return Reply(text=f"Paused. “resume {arguments.schedule}” starts it again.", exposure="anyone")
 
     async def resume(self, call: Call, arguments: OfSchedule) -> Reply:
-        def resume(tx: Connection) -> Schedule:
-            schedule = owned(tx, call.view, arguments.schedule, locking=True)
-            schedule = schedule.but(
-                next_slot=schedule.next_slot or schedule.timing.next(self._clock())[0], paused_because=""
-            )
-            save_schedule(tx, schedule)
-            return schedule
+        def resume(tx: Connection, schedule: Schedule) -> str:
+            _require_owner(call.view, schedule)
+            slot = schedule.next_slot or schedule.timing.next(self._clock())[0]
+            save_schedule(tx, resumed := schedule.but(next_slot=slot, paused_because=""))
+            return _state(resumed)
 
-        return Reply(text=f"Resumed. {_state(await self._db.write(resume))}.", exposure="anyone")
+        return Reply(text=f"Resumed. {await self._rights.change(call, arguments.schedule, resume)}.", exposure="anyone")
 
     async def run_now(self, call: Call, arguments: OfSchedule) -> Reply:
-        await self._db.write(
-            lambda tx: queue_runs(tx, owned(tx, call.view, arguments.schedule), self._clock(), by_hand=True)
-        )
+        def queue(tx: Connection, schedule: Schedule) -> None:
+            _require_owner(call.view, schedule)
+            queue_runs(tx, schedule, self._clock(), by_hand=True)
+
+        await self._rights.change(call, arguments.schedule, queue)
         return Reply(text="Running it now.", exposure="anyone")
 
     async def hand_over(self, call: Call, arguments: HandOver) -> Reply:
-        def offer(tx: Connection) -> None:
-            schedule, heir = (
-                editable(tx, call.view, arguments.schedule, locking=True),
-                account_named(tx, arguments.email),
-            )
-            if not (call.view.account.id == schedule.owner_id or call.view.account.role == "admin"):
-                raise Refusal("Only its owner, or an admin, can hand a schedule over.")
+        def offer(tx: Connection, schedule: Schedule) -> None:
+            if not _speaks_for_owner(call.view, schedule):
+                raise Forbidden("Only its owner, or an admin, can hand a schedule over.")
+            heir = account_named(tx, arguments.email)
             save_schedule(tx, schedule.but(offered_to=heir.id))
             offered = f"is offered to you by {call.view.account.email}. It would run with your access."
             notices.tell(tx, schedule, offered, [heir.id], button_for(schedule, "Take over", "take_over_schedule"))
 
-        await self._db.write(offer)
+        await self._rights.change(call, arguments.schedule, offer)
         return Reply(text=f"Offered to {arguments.email}. It stays as it is until they accept.")
 
     async def delete(self, call: Call, arguments: OfSchedule) -> Plan:
@@ -168,6 +164,16 @@ class Managing:
         title = f"“{schedule.outline.title}”" if call.view.is_cleared(schedule.footprint) else schedule.id
         card = Reply(text=f"Delete the schedule {title}, and its history.")
         return Plan(SaveSchedule(before=schedule, after=None), card, "change", always_ask=True)
+
+
+def _speaks_for_owner(view: View, schedule: Schedule) -> bool:
+    return view.account.id == schedule.owner_id or view.account.role == "admin"
+
+
+def _require_owner(view: View, schedule: Schedule) -> None:
+    """For what uses the owner's access without their say-so."""
+    if schedule.orphaned or not _speaks_for_owner(view, schedule):
+        raise Forbidden(f"It runs with its owner's access. To run it with yours, say “take over {schedule.id}”.")
 
 
 def _state(schedule: Schedule) -> str:

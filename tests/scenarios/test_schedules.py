@@ -174,7 +174,8 @@ async def test_a_builder_outside_its_channel_can_neither_see_nor_change_it(world
     _, schedule = await approved(world, builder, "every Monday at 9 post revenue last week here", leadership)
 
     assert "You have no schedules" in (await world.ask(outside, "schedules")).text
-    for command in ("{}", "pause {}", "delete {}", "take over {}", "edit {} every Tuesday at 8"):
+    owners = ("resume {}", "run {} now", "hand over {} to outside@example.com")
+    for command in ("{}", "pause {}", "delete {}", "take over {}", "edit {} every Tuesday at 8", *owners):
         assert "You have no schedule" in (await world.ask(outside, command.format(schedule))).text
     world.chat.join(leadership, outside)
     assert "leadership" in (await world.ask(outside, "schedules")).text
