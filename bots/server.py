@@ -6,6 +6,8 @@ import logging
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
 from functools import partial
 
+from bots.api.door import Door
+from bots.api.service import Service
 from core.actions.action import Feature
 from core.actions.approvals import Approvals
 from core.actions.registry import ANALYSES, Registry
@@ -16,6 +18,7 @@ from core.agent.models import Models
 from core.clock import Clock, system_clock
 from core.conversation.chat import Chat
 from core.conversation.conversation import Conversation
+from core.conversation.desk import QUESTIONS, Desk
 from core.conversation.presenter import Presenter, footer
 from core.conversation.progress import Pace
 from core.data.engine import Engine
@@ -51,6 +54,7 @@ from core.features.modelling.gaps import review_catalog
 from core.features.models.own import OwnModel, drop_keys
 from core.features.models.profiles import Profiling
 from core.features.models.usage import Usage
+from core.features.notebooks.feature import Notebooks
 from core.features.origins import Origins
 from core.features.places import Places
 from core.features.proposals.planner import Planner
@@ -60,12 +64,15 @@ from core.features.results import Results
 from core.features.saved.keeping import Keeping
 from core.features.saved.running import Running
 from core.features.sharing import Sharing
+from core.features.signing_in import SigningIn
 from core.features.sources.direct import DirectSources
 from core.features.sources.feature import Sources
 from core.features.sources.refreshing import Refresher
 from core.features.uploads.feature import Uploads
 from core.linking.codes import cancel_codes
 from core.linking.departures import Departures
+from core.linking.sign_ins import cancel_sign_ins
+from core.linking.tokens import revoke_tokens
 from core.settings import Settings
 from core.store.database import Database
 from core.store.dispatcher import Dispatcher
@@ -85,6 +92,8 @@ from scheduler.pipelines.running import BUILDS, Builds, pause_pipelines_of
 from scheduler.pipelines.watching import Watching
 from scheduler.planning import Planning
 from scheduler.preparation import Preparation
+from scheduler.published import Published
+from scheduler.publishing import Publishing
 from scheduler.refresh import Refreshes, check_timetables
 from scheduler.rights import Rights
 from scheduler.runs import Runs
@@ -120,6 +129,7 @@ class Sayso:
         self._audiences = Audiences(db, self.views, self._platforms)
         self.approvals = Approvals(self.views, self.registry, self.departures, settings, clock)
         self.departures.register(cancel_codes, drop_keys, stop_turns, partial(cancel_approvals, self.approvals))
+        self.departures.register(revoke_tokens, cancel_sign_ins)
         editor = Editor(engine, self.registry.names)
         self.direct_changes = DirectChanges(db, editor, self.departures, clock)
         self.administration = Administration(db, editor, self.registry, self.chooser.default_name, clock)
@@ -131,10 +141,16 @@ class Sayso:
         self.conversation = Conversation(
             db, self.registry, self.runner, reader, presenter, self._audiences, agent, self.uploads
         )
+        self.desk = Desk(db, self.views, self.conversation, clock)
+        self.door = Door(db, self.views, settings, clock)
+        self.service = Service(
+            db, self.views, self.registry, self.runner, self.conversation, self.desk, self.uploads, clock
+        )
 
         showing = Showing(db, self.composer, workers)
         destinations = Destinations(db, self.views, self._audiences, settings)
         rights = Rights(db, self._audiences)
+        preparation = Preparation(self.composer, self.conversation, self.runner, reader, destinations)
         builder = Builder(Writing(db, reader, settings), settings)
         planner = Planner(db, self.views, engine)
         features: dict[str, list[Feature]] = {
@@ -149,8 +165,10 @@ class Sayso:
             "Pipelines": [Watching(db, clock), Drafting(db, builder, reader)],
             ANALYSES: [Analyses(db, reader, clock, {"review_catalog": review_catalog, "review_dbt": review_dbt})],
             "Schedules": [
-                Managing(db, rights, clock),
+                Managing(db, rights, settings, clock),
                 Planning(db, rights, self.composer, destinations, reader, settings),
+                Publishing(rights, settings),
+                Published(db, self.views, preparation, clock),
             ],
             "Changes": [Changes(db, reader, settings), self.uploads, Deciding(db, self.approvals, clock)],
             "Saving": [Keeping(db, self.registry), Running(db)],
@@ -162,9 +180,10 @@ class Sayso:
                 Reviewing(db),
             ],
             "Sources": [Sources(db, copier, refresher, settings.home)],
-            "Missions": [Missions(db, clock), Sharing(db, self._audiences, clock)],
+            "Missions": [Missions(db, clock), Sharing(db, self._audiences, clock), Notebooks(db, settings, clock)],
             "Account": [
                 OwnAccount(db, clock),
+                SigningIn(db, clock),
                 Memory(db),
                 Guidance(db, self.registry, self.models.serve),
             ],
@@ -176,7 +195,6 @@ class Sayso:
             self.registry.add(topic, *(action for feature in members for action in feature.actions()))
 
         self.timetable = Timetable(db, clock)
-        preparation = Preparation(self.composer, self.conversation, self.runner, reader, destinations)
         self._runs = Runs(db, self.views, preparation, settings, clock)
         self.upkeep = Upkeep(
             db, self.views, Refreshes(db, self.views, refresher, clock), self.approvals, settings, clock
@@ -192,6 +210,7 @@ class Sayso:
         chat = Chat(self.db, self.views, self.conversation, platforms, self.clock, pace)
         return [
             Dispatcher(self.db, MESSAGES, chat.on_message, at_once=48).run(),
+            Dispatcher(self.db, QUESTIONS, self.desk.on_question, at_once=48).run(),
             Dispatcher(self.db, CLICKS, chat.on_click, at_once=16).run(),
             Dispatcher(self.db, SENDS, courier.deliver, at_once=16).run(),
             Dispatcher(self.db, DEACTIVATIONS, self.direct_changes.on_deactivation, at_once=1).run(),
@@ -230,6 +249,7 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
     # The SDKs take most of a second to import, which commands such as `sql` should not pay.
     from aiohttp import web
 
+    from bots.api.site import open_api
     from bots.slack.adapter import SlackAdapter, open_slack
     from bots.teams.adapter import TeamsAdapter, open_teams
     from bots.teams.registration import is_set_up
@@ -238,6 +258,7 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
     settings = sayso.settings
     async with contextlib.AsyncExitStack() as stack:
         site = web.Application()
+        await stack.enter_async_context(open_api(site, settings, sayso.door, sayso.service))
         adapters: dict[str, SlackAdapter | TeamsAdapter] = {}
         if settings.slack_bot_token or settings.slack_app_token:
             adapters["slack"] = await stack.enter_async_context(open_slack(settings, sayso.inbox))

@@ -7,3 +7,30 @@ class Refusal(Exception):
 
 class NotUnderstood(Refusal):
     """A message looked like a command, but is not one. If there is a model, the message goes to it."""
+
+
+class NotFound(Refusal):
+    """There is no such thing, or it is someone else's. The two read alike."""
+
+
+class Forbidden(Refusal):
+    """The person's role, their token or the policy does not allow it."""
+
+
+class Unauthorised(Refusal):
+    """The token is missing, wrong, expired or revoked, or its account is disabled."""
+
+
+class TooMany(Refusal):
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+        """How long to wait."""
+
+
+class Fault(Refusal):
+    """Nothing was wrong with the request: Sayso failed, and its log says why."""
+
+
+class TooLarge(Refusal):
+    """Input is past a stated limit."""

@@ -22,6 +22,8 @@ class Settings(BaseModel):
     sayso_database_url: SecretStr | None = None
     sayso_host: str = "127.0.0.1"
     sayso_port: int = Field(3978, ge=0, le=65535)
+    sayso_public_url: str | None = Field(None, pattern=r"^https?://[^\s/?#@]+/?$")
+    sayso_requests_per_minute: int = Field(600, ge=1)
     sayso_secret_key: SecretStr | None = Field(None, min_length=16)
     sayso_workers: int = Field(2, ge=1)
     sayso_worker_memory_mb: int = Field(2048, ge=512)
@@ -60,6 +62,12 @@ class Settings(BaseModel):
     @property
     def home(self) -> Path:
         return self.sayso_home.expanduser().resolve()
+
+    @property
+    def public_url(self) -> str:
+        """Where programs reach Sayso."""
+        host = f"[{self.sayso_host}]" if ":" in self.sayso_host else self.sayso_host
+        return (self.sayso_public_url or f"http://{host}:{self.sayso_port}").rstrip("/")
 
     @property
     def saved_dir(self) -> Path:

@@ -8,6 +8,8 @@ from core.actions.approvals import Approvals
 from core.clock import Clock, system_clock
 from core.data.versions import remove_old_files
 from core.delivery.held import purge_held
+from core.linking.tokens import purge_tokens
+from core.missions.said import drop_old_files
 from core.settings import Settings
 from core.store import jobs
 from core.store.database import Database
@@ -39,6 +41,7 @@ class Upkeep:
         await self._db.write(remove_old_files, self._settings.tables_dir, self._clock(), staged)
         for chore in self.chores:
             await self._db.write(chore)
-        await self._db.write(purge_held, self._clock())
+        for purge in (purge_held, purge_tokens, drop_old_files):
+            await self._db.write(purge, self._clock())
         await self._db.write(jobs.purge, system_clock())
         await self._db.write(purge_notes, system_clock())

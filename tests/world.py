@@ -40,7 +40,7 @@ class World:
     async def start(self, model=True, pace=NO_PROGRESS, **environment):
         await self.stop()
         variables = self.chat.environment | (self.model.environment if model else {}) | environment
-        self.settings = Settings.read(variables | {"SAYSO_HOME": str(self.folder / "home"), "SAYSO_PORT": "0"})
+        self.settings = Settings.read({"SAYSO_HOME": str(self.folder / "home"), "SAYSO_PORT": "0"} | variables)
         ready, self._stopping = asyncio.Event(), asyncio.Event()
 
         async def serve():

@@ -10,6 +10,7 @@ from core.access.policy import Footprint
 from core.actions.origin import Origin
 from core.actions.plan import Effect, Plan, Waiting
 from core.linking.account import Role
+from core.linking.tokens import Rights
 from core.missions.memory import Preferences
 from core.missions.results import Result
 from core.rendering.reply import Reply
@@ -107,6 +108,13 @@ class Action(Generic[A]):
     tool: Tool | None = None
     effects: tuple[type[Effect], ...] = ()
     """Those that its plans can hold."""
+    is_say_so: bool = False
+    """Whether running it is itself the person's consent, which a token may give only with the right to approve."""
+
+    @property
+    def rights(self) -> Rights:
+        """The least that a token needs."""
+        return "approve" if self.is_say_so else "read" if self.kind == "read" else "write"
 
 
 class Feature(Protocol):

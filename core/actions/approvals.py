@@ -19,7 +19,7 @@ from core.clock import Clock
 from core.delivery.cards import rewrite_card
 from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
-from core.errors import Refusal
+from core.errors import NotFound, Refusal
 from core.linking.account import Role
 from core.linking.departures import Departures
 from core.linking.links import reachable
@@ -124,9 +124,12 @@ class Approvals:
 
     def _locked(self, tx: Connection, call: Call, approval_id: str) -> tuple[Approval, View]:
         lock(tx, WORKSPACE_LOCK)
-        if not (found := find_approvals(tx, approvals.c.id == approval_id.lower())):
-            raise Refusal(f"There is no approval {approval_id}.")
-        return found[0], self._views.of(tx, call.view.account.id)
+        view = self._views.of(tx, call.view.account.id)
+        found = find_approvals(tx, approvals.c.id == approval_id.lower())
+        # In chat, anyone may have seen the card. To a program, another person's id is unknown.
+        if not found or (call.origin.token_id and not (is_party_to(view, found[0]) or view.account.role == "admin")):
+            raise NotFound(f"There is no approval {approval_id}.")
+        return found[0], view
 
     def _land(self, tx: Connection, approval: Approval, state: State, decider_id: str, origin: Origin) -> Approval:
         """The asker's rights are checked again, as they are now."""
@@ -189,11 +192,15 @@ class Approvals:
         return [self._settle(tx, approval, state, None, note=why) for approval in waiting]
 
     def _tell_deciders(self, tx: Connection, approval: Approval) -> None:
-        """Where the asker cannot decide, those who can each get the card. The rest find it under `pending`."""
-        if approval.deciders == "asker" or may_decide(self._views.of(tx, approval.account_id), approval):
+        """Where the asker cannot decide on the spot, those who can get the card. The rest find it under `pending`."""
+        if not may_decide(self._views.of(tx, approval.account_id), approval):
+            roles = get_args(Role)[get_args(Role).index(approval.deciders) :]
+            found = reachable(tx, roles=roles)
+            people = [(a, person) for a, person in found.items() if may_decide(self._views.of(tx, a), approval)]
+        elif approval.origin.rights != "approve":
+            people = list(reachable(tx, ids=[approval.account_id]).items())
+        else:
             return
-        roles = get_args(Role)[get_args(Role).index(approval.deciders) :]
-        people = [(a, i) for a, i in reachable(tx, roles=roles).items() if may_decide(self._views.of(tx, a), approval)]
         for account_id, person in people[:_MOST_DECIDERS_TOLD]:
             post(
                 tx, Outgoing(reply=self.card(approval), place=Place.direct(person), asker=person, account_id=account_id)
@@ -205,6 +212,10 @@ def _tell_proposer(tx: Connection, approval: Approval, said: str) -> None:
     if person := approval.origin.sender:
         reply = Reply(question=approval.preview.text, text=said, footprint=approval.preview.footprint)
         post(tx, Outgoing(reply=reply, place=Place.direct(person), asker=person, account_id=approval.account_id))
+
+
+def is_party_to(view: View, approval: Approval) -> bool:
+    return approval.account_id == view.account.id or may_decide(view, approval)
 
 
 def may_decide(view: View, approval: Approval) -> bool:

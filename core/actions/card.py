@@ -30,7 +30,8 @@ def card_of(approval: Approval, *, can_decide: bool = True, can_undo: bool = Fal
 
     preview, status = approval.preview, status_of(approval)
     asked_by = () if approval.deciders == "asker" else (f"Asked for by {approval.email}",)
-    reply = preview.but(footer=(*preview.footer, *asked_by, approval.id))
+    through = (f"Asked for by a program, through {approval.origin}",) if approval.origin.token_id else ()
+    reply = preview.but(footer=(*preview.footer, *asked_by, *through, approval.id))
     if approval.state == "waiting":
         yes, no = ("Accept", "Reject") if approval.deciders == "builder" else ("Approve", "Decline")
         buttons = (button(yes, "approve"), button(no, "decline")) if can_decide else (button("Withdraw", "decline"),)

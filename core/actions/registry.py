@@ -6,7 +6,7 @@ from typing import Any
 
 from core.actions.action import Action, Request
 from core.actions.plan import Effect
-from core.errors import Refusal
+from core.errors import NotFound, Refusal
 from core.workspace.view import View
 
 ANALYSES = "Analyses"
@@ -39,7 +39,7 @@ class Registry:
 
     def get(self, name: str) -> Action[Any]:
         if name not in self._actions:
-            raise Refusal(f"There is no action named {name}.")
+            raise NotFound(f"There is no action named {name}.")
         return self._actions[name]
 
     def open_to(self, view: View) -> list[Action[Any]]:

@@ -12,11 +12,11 @@ from core.access.policy import Footprint
 from core.access.quoting import quoted_by
 from core.actions.action import Action, Call, Outcome, Request
 from core.actions.approvals import Approvals
-from core.actions.gate import check_action, check_way_in
+from core.actions.gate import check_action, check_rights, check_way_in
 from core.actions.plan import Plan, Waiting
 from core.actions.registry import Registry
 from core.clock import Clock
-from core.errors import Refusal
+from core.errors import Fault, Refusal
 from core.linking.account import Account
 from core.linking.accounts import active_account
 from core.missions.results import Result
@@ -52,11 +52,14 @@ class Runner:
             account, policy = await self._db.read(self._as_of_now, call)
             check_way_in(account, policy, call.origin)
             check_action(account, policy, action.name, action.role)
+            check_rights(call.origin, action.rights)
             if call.reads_only and action.kind != "read":
                 raise Refusal(_READS_ONLY)
             made = await action.handler(call, _validated(action, request.arguments))
-            if call.reads_only and isinstance(made, Plan):
-                raise Refusal(_READS_ONLY)
+            if isinstance(made, Plan):
+                check_rights(call.origin, "write")
+                if call.reads_only:
+                    raise Refusal(_READS_ONLY)
             outcome = await self._db.write(self._approvals.open, call, action, made) if isinstance(made, Plan) else made
         except Refusal as refusal:
             await self._audit(call, request, "refused", str(refusal), Reply(text="", footprint=quoted_by(refusal)))
@@ -67,7 +70,7 @@ class Runner:
         except Exception as error:
             log.exception("The action %s failed", request.action)
             await self._audit(call, request, "failed", type(error).__name__)
-            raise Refusal(WENT_WRONG) from error
+            raise Fault(WENT_WRONG) from error
         if isinstance(outcome, Request):
             return await self.run(call, outcome)
         await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", outcome=outcome)
@@ -112,7 +115,9 @@ def _validated(action: Action[Any], arguments: dict[str, Any]) -> BaseModel:
     try:
         return model.model_validate(arguments)
     except ValidationError as error:
-        faults = "; ".join(
-            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".lstrip(": ") for fault in error.errors()
-        )
-        raise Refusal(f"That is not valid. {faults}.") from None
+        raise Refusal(faults_of(error)) from None
+
+
+def faults_of(error: ValidationError) -> str:
+    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".lstrip(": ") for fault in error.errors())
+    return f"That is not valid. {'; '.join(faults)}."

@@ -52,4 +52,5 @@ class Toolbox:
 def _is_usable(action: Action[Any], call: Call) -> bool:
     """In a scheduled run, nobody is there to answer a question."""
     asks_in_vain = action.tool and action.tool.ends_turn == "always" and call.origin.way == SCHEDULED
-    return not asks_in_vain and (action.kind == "read" or not call.reads_only)
+    only_reads = call.reads_only or call.origin.rights == "read"
+    return not asks_in_vain and (action.kind == "read" or not only_reads)

@@ -10,7 +10,7 @@ from core.actions.action import Call, Request
 from core.actions.origin import Origin
 from core.clock import Clock
 from core.conversation import linking
-from core.conversation.answer import Answer
+from core.conversation.answer import MOST_ATTEMPTS, given_up, keep
 from core.conversation.conversation import Conversation
 from core.conversation.progress import Pace, Progress
 from core.delivery.buttons import find_button
@@ -22,7 +22,7 @@ from core.errors import Refusal
 from core.features.uploads.holding import Dropped
 from core.linking.links import linked_account
 from core.missions.missions import mission_on, put_on_thread, start_mission, still_there
-from core.missions.turns import Turn, end_turn, start_turn, turn_of_message
+from core.missions.turns import Turn, start_turn, turn_of_message
 from core.rendering.formats import one_line
 from core.rendering.reply import Button, Reply
 from core.store.columns import loads
@@ -31,12 +31,8 @@ from core.store.dispatcher import Commit
 from core.store.jobs import Job
 from core.workspace.view import View, Views
 
-_MOST_ATTEMPTS = 4
 _BUILT_IN = {STOP.id: "stop", HOME: "home", KEY_ENTERED: "keep_key", linking.ACCEPT_OFFER: "whoami"}
 """Buttons that mean the same for everyone, and the actions they run."""
-_INTERRUPTED = Reply(
-    text="I was interrupted several times while working on this, and gave up. Ask again.", exposure="anyone"
-)
 _NOT_YOURS = Reply(text="That button belongs to someone else's answer, or has expired. Ask me yourself instead.")
 
 
@@ -68,15 +64,15 @@ class Chat:
             call = Call(view, _origin(message), turn.mission_id, turn.id, message.result_id)
             call = replace(call, report=progress.report, show_plan=progress.show_plan)
             call = call if message.by_sayso or message.pressed else replace(call, own_words=message.text)
-            if resumed and job.attempts > _MOST_ATTEMPTS:
-                answer = Answer(replace(turn, status="failed", transcript=()), _INTERRUPTED)
+            if resumed and job.attempts > MOST_ATTEMPTS:
+                answer = given_up(turn)
             else:
                 files = [Dropped(each, partial(platform.fetch, each)) for each in message.attachments]
                 answer = await self._conversation.take_turn(call, turn, message.quoted, files)
         reply = answer.reply.but(question=one_line(message.quoted or message.text)) if message.unseen else answer.reply
 
         def commit(tx: Connection) -> None:
-            end_turn(tx, answer.turn, self._clock())
+            keep(tx, answer, self._clock())
             asked = _outgoing(message, reply, call).but(question="" if message.by_sayso else message.text)
             for card in answer.cards:
                 post(tx, asked.but(reply=card, turn_id=None, awaited=False))

@@ -115,9 +115,12 @@ class Conversation:
     async def run(self, call: Call, request: Request) -> Reply:
         """One action outside any turn, as for a button."""
         try:
-            return await self._show(await self._with_preferences(call), await self._runner.run(call, request))
+            return await self.show(call, await self._runner.run(call, request))
         except Refusal as refusal:
             return Reply(text=str(refusal))
+
+    async def show(self, call: Call, outcome: Outcome) -> Reply:
+        return await self._show(await self._with_preferences(call), outcome)
 
     async def _answer_with_files(self, call: Call, work: Work, files: Sequence[Dropped], ahead: list[Reply]) -> Answer:
         """What is put in `ahead` is sent before the reply, however the turn ends."""

@@ -19,7 +19,11 @@ class OwnAccount:
         return [
             Action("whoami", Arguments, whoami, command=Command("whoami", r"who ?am ?i\??", "Your account and access")),
             Action(
-                "unlink", Arguments, self.unlink, command=Command("unlink", "unlink", "Disconnect from your account")
+                "unlink",
+                Arguments,
+                self.unlink,
+                kind="change",
+                command=Command("unlink", "unlink", "Disconnect from your account"),
             ),
         ]
 

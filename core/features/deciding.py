@@ -1,5 +1,6 @@
 """Approving, declining and undoing, and the autonomy dial. None of these is a tool: the model approves nothing."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -7,12 +8,13 @@ from sqlalchemy import Connection
 
 from core.actions.action import Action, Arguments, Call, Command
 from core.actions.approval import LANDED, Approval, find_approvals
-from core.actions.approvals import Approvals, may_decide
+from core.actions.approvals import Approvals, is_party_to
 from core.actions.autonomy import KINDS, goes_ahead, is_time_to_suggest, set_dial
 from core.actions.card import status_of
+from core.actions.gate import check_rights
 from core.clock import Clock
 from core.delivery.inbox import Message, store_event
-from core.errors import Refusal
+from core.errors import NotFound, Refusal
 from core.rendering.formats import counted
 from core.rendering.reply import SILENCE, Button, Fact, Menu, Reply
 from core.store.database import Database
@@ -43,19 +45,16 @@ class Deciding:
 
     def actions(self) -> list[Action[Any]]:
         dial = rf"autonomy(?: (?P<kind>{'|'.join(KINDS)}) (?P<setting>go ahead|ask(?: me)?))?"
+        undo = Command("undo", f"undo(?: that| {_ID})?", "Reverse this mission's last change")
+        settling = partial(Action, kind="change", is_say_so=True)
         return [
             Action(
                 "pending", Arguments, self.pending, command=Command("pending", "pending", "What waits for your say-so")
             ),
             Action("show_approval", OfApproval, self.show, command=Command("", f"(?:show )?{_ID}", "")),
-            Action("approve", OfApproval, self.approve, command=Command("", f"approve {_ID}", "")),
-            Action("decline", OfApproval, self.decline, command=Command("", f"decline {_ID}", "")),
-            Action(
-                "undo",
-                OfApproval,
-                self.undo,
-                command=Command("undo", f"undo(?: that| {_ID})?", "Reverse this mission's last change"),
-            ),
+            settling("approve", OfApproval, self.approve, command=Command("", f"approve {_ID}", "")),
+            settling("decline", OfApproval, self.decline, command=Command("", f"decline {_ID}", "")),
+            settling("undo", OfApproval, self.undo, command=undo),
             Action("autonomy", Dial, self.autonomy, command=Command("autonomy", dial, "What I may do without asking")),
         ]
 
@@ -81,7 +80,7 @@ class Deciding:
     async def show(self, call: Call, arguments: OfApproval) -> Reply:
         found = await self._db.read(find_approvals, approvals.c.id == arguments.approval.lower())
         if not found or not _concerns(call.view, found[0]):
-            raise Refusal(f"There is no approval {arguments.approval}.")
+            raise NotFound(f"There is no approval {arguments.approval}.")
         return self._approvals.card(found[0], call.view)
 
     async def approve(self, call: Call, arguments: OfApproval) -> Reply:
@@ -116,6 +115,7 @@ class Deciding:
         view, allowed = call.view, call.view.options.policy.go_ahead
         if arguments.kind:
             go_ahead = arguments.setting.lower() == "go ahead"
+            check_rights(call.origin, "approve" if go_ahead else "write")
             if go_ahead and arguments.kind not in allowed:
                 raise Refusal(f"An admin has set that I always ask before I {KINDS[arguments.kind]}.")
             await self._db.write(set_dial, view.account.id, arguments.kind, go_ahead)
@@ -151,8 +151,7 @@ def resumption(tx: Connection, approval: Approval) -> str | None:
 
 
 def _concerns(view: View, approval: Approval) -> bool:
-    theirs = approval.account_id == view.account.id or may_decide(view, approval)
-    return theirs and view.is_cleared(approval.preview.footprint)
+    return is_party_to(view, approval) and view.is_cleared(approval.preview.footprint)
 
 
 def _said(approval: Approval, arguments: OfApproval) -> Reply:

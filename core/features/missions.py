@@ -55,7 +55,11 @@ class Missions:
                 command=Command("continue ID", f"continue {_ID}", "Carry a mission on here"),
             ),
             Action(
-                "rename_mission", Rename, self.rename, command=Command("rename to TITLE", rename, "Rename this mission")
+                "rename_mission",
+                Rename,
+                self.rename,
+                kind="change",
+                command=Command("rename to TITLE", rename, "Rename this mission"),
             ),
             Action(
                 "confirm_delete_mission",
@@ -67,8 +71,8 @@ class Missions:
                     "Delete this mission and its results",
                 ),
             ),
-            Action("delete_mission", OfMission, self.delete),
-            Action("rate", Rating, self.rate),
+            Action("delete_mission", OfMission, self.delete, kind="change"),
+            Action("rate", Rating, self.rate, kind="create"),
             Action("stop", Arguments, self.stop),
         ]
 

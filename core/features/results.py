@@ -1,6 +1,7 @@
 """What can be done with a result: chart it, download it, and see how it was reached."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -8,7 +9,7 @@ from sqlalchemy import Connection
 
 from core.access.policy import Footprint
 from core.actions.action import Action, Arguments, Call, Command, Tool
-from core.errors import Refusal
+from core.errors import NotFound, Refusal
 from core.missions.results import Result, load_result, note_redrawn
 from core.missions.turns import was_posted
 from core.rendering.chart import Chart, choose_chart
@@ -70,6 +71,7 @@ class Results:
                     cues="csv|xlsx|excel|file|download",
                 ),
             ),
+            Action("get_result", OfResult, partial(open_result, self._db)),
             Action("show_sql", OfResult, self.show_sql),
             Action("show_steps", OfResult, self.show_steps),
         ]
@@ -112,7 +114,7 @@ async def open_result(db: Database, call: Call, arguments: OfResult, *, with_row
         raise Refusal("There is no result here yet. Ask a question first.")
     result = await db.read(load_result, result_id, with_rows=with_rows)
     if not result or not (result.account_id == call.view.account.id or await db.read(was_posted, result_id)):
-        raise Refusal("I cannot find that result.")
+        raise NotFound("I cannot find that result.")
     call.view.require_clearance(result.footprint)
     return result
 

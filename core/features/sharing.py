@@ -27,7 +27,10 @@ class Sharing:
         self._clock = clock
 
     def actions(self) -> list[Action[Any]]:
-        return [Action("preview_share", Held, self.preview), Action("share", Held, self.share, kind="publish")]
+        return [
+            Action("preview_share", Held, self.preview),
+            Action("share", Held, self.share, kind="publish", is_say_so=True),
+        ]
 
     async def preview(self, call: Call, arguments: Held) -> Reply:
         outgoing, where = await self._shareable(call, arguments)

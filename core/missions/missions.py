@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from core.errors import Refusal
+from core.errors import NotFound
 from core.store.columns import dumps, loads, new_id
 from core.store.database import upsert
 from core.store.schema import missions, threads
@@ -35,7 +35,7 @@ def start_mission(tx: Connection, account_id: str, now: datetime) -> str:
 def own_mission(tx: Connection, account_id: str, mission_id: str) -> Mission:
     if row := tx.execute(_MISSIONS.where(missions.c.id == mission_id, missions.c.account_id == account_id)).first():
         return Mission(*row)
-    raise Refusal(f"You have no mission {mission_id}.")
+    raise NotFound(f"You have no mission {mission_id}.")
 
 
 def still_there(tx: Connection, mission_id: str | None) -> str | None:
@@ -43,9 +43,10 @@ def still_there(tx: Connection, mission_id: str | None) -> str | None:
     return mission_id if mission_id and tx.execute(_EXISTS, {"id": mission_id}).first() else None
 
 
-def recent_missions(tx: Connection, account_id: str, most: int) -> list[Mission]:
+def recent_missions(tx: Connection, account_id: str, most: int, skip: int = 0) -> list[Mission]:
     titled = _MISSIONS.where(missions.c.account_id == account_id, missions.c.title != "")
-    return [Mission(*row) for row in tx.execute(titled.order_by(missions.c.updated_at.desc()).limit(most))]
+    latest = titled.order_by(missions.c.updated_at.desc(), missions.c.id).limit(most).offset(skip)
+    return [Mission(*row) for row in tx.execute(latest)]
 
 
 def rename_mission(tx: Connection, mission_id: str, title: str) -> None:

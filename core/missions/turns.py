@@ -50,6 +50,7 @@ class Overheard:
 
 
 _BY_KEY = select(turns).where(turns.c.message_key == bindparam("key"))
+_BY_ID = select(turns).where(turns.c.id == bindparam("id"))
 _UPDATE = update(turns).where(turns.c.id == bindparam("turn"))
 _TOUCH = update(missions).where(missions.c.id == bindparam("mission"))
 _LATEST = (
@@ -72,6 +73,11 @@ def start_turn(
 
 def turn_of_message(tx: Connection, message_key: str) -> Turn | None:
     row = tx.execute(_BY_KEY, {"key": message_key}).first()
+    return _turn(row) if row else None
+
+
+def load_turn(tx: Connection, turn_id: str) -> Turn | None:
+    row = tx.execute(_BY_ID, {"id": turn_id}).first()
     return _turn(row) if row else None
 
 

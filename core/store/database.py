@@ -57,9 +57,12 @@ class Database:
 
         value = await asyncio.get_running_loop().run_in_executor(self._writers, run)
         for topic in topics:
-            for listener in self._listeners.get(topic, ()):
-                listener.set()
+            self.wake(topic)
         return value
+
+    def wake(self, topic: str) -> None:
+        for listener in self._listeners.get(topic, ()):
+            listener.set()
 
     @contextlib.contextmanager
     def begin(self, *, writing: bool = True) -> Iterator[Connection]:

@@ -4,7 +4,7 @@ from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, 
 
 from core.store.columns import Moment, Serial, Words
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData(
     naming_convention={
@@ -84,6 +84,59 @@ link_codes = Table(
     Column("expires_at", Moment, nullable=False),
 )
 
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("name", Words, nullable=False),
+    Column("rights", Text, nullable=False),
+    Column("way", Text),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Column("used_at", Moment),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("code_digest", Text, nullable=False, unique=True),
+    Column("client", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    _part_of("account_id", "accounts", nullable=True),
+    Column("expires_at", Moment, nullable=False),
+)
+
+oauth_clients = Table(
+    "oauth_clients",
+    metadata,
+    Column("id", Words, primary_key=True),
+    Column("registration", Text, nullable=False),
+    Column("expires_at", Moment, nullable=False, index=True),
+)
+
+oauth_codes = Table(
+    "oauth_codes",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _part_of("account_id", "accounts"),
+    Column("terms", Text, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+refresh_tokens = Table(
+    "refresh_tokens",
+    metadata,
+    Column("token_id", Text, ForeignKey("tokens.id", ondelete="CASCADE"), primary_key=True),
+    Column("client_id", Text, nullable=False),
+    Column("family_digest", Text, nullable=False, unique=True),
+    Column("digest", Text, nullable=False),
+    Column("issued_at", Moment, nullable=False),
+)
+
 held_messages = Table(
     "held_messages",
     metadata,
@@ -159,6 +212,15 @@ turns = Table(
     Column("progress_id", Text),
     Column("stop_asked", Boolean, nullable=False),
     Column("started_at", Moment, nullable=False),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    Column("turn_id", Text, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    Column("words", Text, nullable=False),
+    Column("whole", Text),
+    Column("whole_until", Moment, index=True),
 )
 
 results = Table(

@@ -16,7 +16,7 @@ _NONCE_BYTES = 12
 _LOOKS_LIKE_A_KEY = re.compile(
     r"(?<![A-Za-z0-9])(?:"
     r"(?:sk-|gsk_|xai-|xox[abp]-|xapp-|bedrock-api-key-)[\w-]{0,120}?[A-Za-z0-9]{20}"
-    r"|sk-(?:ant|proj|svcacct)-[\w-]{30}|AIza[\w-]{35}|A[KS]IA[A-Z0-9]{16}\b|ABSK[A-Za-z0-9+/]{40}"
+    r"|sk-(?:ant|proj|svcacct)-[\w-]{30}|sayso_[\w-]{40}|AIza[\w-]{35}|A[KS]IA[A-Z0-9]{16}\b|ABSK[A-Za-z0-9+/]{40}"
     r"|(?i:api[ _-]?key|model key|my key|bearer)\b.{0,40}?(?<![A-Za-z0-9])[A-Za-z0-9]{32})"
     r"|://[^\s:/@]{0,200}:(?!\$\{\w+\}@)(?!\d+/)\S{1,200}@|[?&;](?i:password|pwd)=(?!\$\{)[^\s&;]"
 )

@@ -14,7 +14,7 @@ from core.data.table import Table
 from core.semantic.definitions import Definitions
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-Way = Literal["slack", "teams", "cli", "api", "mcp", "channels"]
+Way = Literal["slack", "teams", "cli", "api", "mcp", "a2a", "channels"]
 DialKind = Literal["create", "change", "publish"]
 
 

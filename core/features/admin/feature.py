@@ -67,6 +67,7 @@ class Administration:
                 "admin",
                 "create",
                 Command("", f"link[ -]code (?:for )?{EMAIL}", ""),
+                is_say_so=True,
             ),
             Action("administer", Typed, self.administer, "admin", "change", tool=tool),
         ]

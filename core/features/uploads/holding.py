@@ -11,7 +11,7 @@ from pathlib import Path
 
 from core.data.files import ReadOptions
 from core.delivery.inbox import Attachment, Message
-from core.errors import Refusal
+from core.errors import Refusal, TooLarge
 from core.rendering.formats import one_line
 from core.store.columns import dumps, loads, new_id
 from core.workspace.rules import UploadOptions
@@ -94,7 +94,7 @@ class Holding:
 
 def check_size(name: str, size: int, limit: UploadOptions) -> None:
     if size > limit.most_bytes:
-        raise Refusal(f"{name} is over the limit of {limit.megabytes:,g} MB, so split it up or have it made a source.")
+        raise TooLarge(f"{name} is over the limit of {limit.megabytes:,g} MB, so split it up or have it made a source.")
 
 
 async def blocks_of(path: Path) -> AsyncGenerator[bytes]:
