@@ -12,6 +12,7 @@ from core.features.results import steps_of
 from core.linking.accounts import account_named
 from core.rendering.formats import counted
 from core.rendering.reply import Button, Fact, Menu, Reply
+from core.settings import Settings
 from core.store.database import Database
 from core.store.schema import runs
 from core.workspace.view import View
@@ -20,6 +21,7 @@ from scheduler.history import Run, find_runs
 from scheduler.notices import button_for
 from scheduler.pinning import outdated
 from scheduler.planning import SaveSchedule
+from scheduler.publishing import PUBLISH, PUBLISHER, address_of
 from scheduler.rights import ID, OfSchedule, Rights
 from scheduler.schedule import Schedule, save_schedule
 from scheduler.timetable import queue_runs
@@ -37,9 +39,10 @@ class HandOver(OfSchedule):
 
 
 class Managing:
-    def __init__(self, db: Database, rights: Rights, clock: Clock) -> None:
+    def __init__(self, db: Database, rights: Rights, settings: Settings, clock: Clock) -> None:
         self._rights = rights
         self._db = db
+        self._settings = settings
         self._clock = clock
 
     def actions(self) -> list[Action[Any]]:
@@ -77,9 +80,7 @@ class Managing:
         listed = sorted(theirs, key=lambda schedule: schedule.owner_id != call.view.account.id)[:_LISTED]
         return Reply(
             text=f"{counted(len(theirs), 'schedule')}:",
-            facts=tuple(
-                Fact(label=s.outline.title, value=f"To {s.destination.name} · {_state(s)} · {s.id}") for s in listed
-            ),
+            facts=tuple(Fact(label=s.outline.title, value=self._standing(s)) for s in listed),
             menus=(Menu(label="Open", options=tuple(button_for(s, s.outline.title, "show_schedule") for s in listed)),),
             footprint=frozenset().union(*(schedule.footprint for schedule in listed)),
         )
@@ -94,6 +95,10 @@ class Managing:
             labels["Take over"] = "take_over_schedule"
         elif outdated(schedule, view.layer.definitions):
             labels["Accept new definitions"] = "take_over_schedule"
+        if schedule.publication:
+            labels["Unpublish"] = "unpublish_schedule"
+        elif schedule.owner_id == view.account.id and view.account.has_role(PUBLISHER) and not schedule.orphaned:
+            labels["Publish"] = PUBLISH
         steps = tuple(
             Button(
                 label=schedule.timing.written(run.slot),
@@ -105,6 +110,7 @@ class Managing:
         )
         return Reply(
             text=f"“{schedule.outline.title}” goes to {schedule.destination.name}. {_state(schedule)}.",
+            findings=self._published(schedule),
             facts=tuple(
                 Fact(label=schedule.timing.written(run.slot), value=_outcome(view, schedule, run)) for run in latest
             ),
@@ -162,8 +168,19 @@ class Managing:
     async def delete(self, call: Call, arguments: OfSchedule) -> Plan:
         schedule = await self._rights.one(call, arguments.schedule)
         title = f"“{schedule.outline.title}”" if call.view.is_cleared(schedule.footprint) else schedule.id
-        card = Reply(text=f"Delete the schedule {title}, and its history.")
+        callers = " It is published, and other agents will no longer find it." if schedule.publication else ""
+        card = Reply(text=f"Delete the schedule {title}, and its history.{callers}")
         return Plan(SaveSchedule(before=schedule, after=None), card, "change", always_ask=True)
+
+    def _standing(self, schedule: Schedule) -> str:
+        return " · ".join(
+            (f"To {schedule.destination.name}", _state(schedule), *self._published(schedule), schedule.id)
+        )
+
+    def _published(self, schedule: Schedule) -> tuple[str, ...]:
+        if not schedule.publication:
+            return ()
+        return (f"Published to {schedule.publication.group} at {address_of(schedule, self._settings.public_url)}",)
 
 
 def _speaks_for_owner(view: View, schedule: Schedule) -> bool:

@@ -43,7 +43,7 @@ def pause(tx: Connection, schedule: Schedule, why: str) -> None:
 
 def orphan(tx: Connection, schedule: Schedule, why: str) -> None:
     if not schedule.orphaned:
-        save_schedule(tx, schedule.but(next_slot=None, paused_because=why, orphaned=True))
+        save_schedule(tx, schedule.but(next_slot=None, paused_because=why, orphaned=True, publication=None))
         admins = reachable(tx, roles=["admin"])
         tell(
             tx,

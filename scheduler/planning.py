@@ -154,12 +154,14 @@ class Planning:
             else before and before.condition,
             may_change=bool(prompt) and wish.may_change,
         )
+        if before and after.says_as(before):
+            after = after.but(publication=before.publication)
         check_owner(view, after)
         if after.may_change and after.destination.runs_as_reader and after.destination.target != view.account.id:
             raise Refusal("A schedule that runs with other people's access cannot be allowed to change anything.")
         role = least_role(view, after)
         kind: DialKind = "create" if role == "viewer" and after.destination.kind == "person" else "publish"
-        card = await self._card(call, after, editing=before is not None)
+        card = await self._card(call, after, before)
         return Plan(
             SaveSchedule(before=before, after=after), card, kind, role, always_ask=after.may_change or bool(before)
         )
@@ -179,7 +181,7 @@ class Planning:
             f"I have nothing called “{name}” to schedule. Name a template, a brief or a metric, or say “this”."
         )
 
-    async def _card(self, call: Call, schedule: Schedule, *, editing: bool) -> Reply:
+    async def _card(self, call: Call, schedule: Schedule, before: Schedule | None) -> Reply:
         view, timing, to = call.view, schedule.timing, schedule.destination
         preview = Reply(text="", exposure="cleared", free_text=True)
         if not schedule.prompt:
@@ -209,13 +211,20 @@ class Planning:
             "When": timing.words,
             "Next runs": "; ".join(timing.written(slot) for slot in timing.next(view.calendar.now, 3)),
             "Fixed dates, so the same period each time": "; ".join(fixed),
+            "Published": before and before.publication and _still_published(schedule),
         }
         return preview.but(
-            text=f"{'Update' if editing else 'Schedule'} “{schedule.outline.title}” for {to.name}.",
+            text=f"{'Update' if before else 'Schedule'} “{schedule.outline.title}” for {to.name}.",
             facts=tuple(Fact(label=label, value=value) for label, value in facts.items() if value),
             footprint=preview.footprint | schedule.footprint,
             **dict.fromkeys(("details", "findings", "buttons", "menus", "suggestions", "files"), ()),
         )
+
+
+def _still_published(edited: Schedule) -> str:
+    if edited.publication:
+        return f"Still to {edited.publication.group}, as its callers get the same as before"
+    return f"No longer, as this changes its owner or what its callers would get. “publish {edited.id}” does it again"
 
 
 async def _read_sentence(_call: Call, sentence: Sentence) -> Request:

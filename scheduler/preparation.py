@@ -6,11 +6,15 @@ from datetime import datetime
 
 from core.actions.action import Call
 from core.actions.runner import Runner
+from core.agent.history import said
+from core.agent.prompt import question
 from core.conversation.conversation import Conversation
 from core.errors import Refusal
 from core.features.briefs.composer import Brief, Composer
 from core.missions.turns import Turn
+from core.rendering.plain import plain_text
 from core.workspace.reader import Reader
+from core.workspace.view import View
 from scheduler.conditions import crosses_threshold, found_something, measure
 from scheduler.destinations import Destinations
 from scheduler.freshness import staleness
@@ -54,3 +58,14 @@ class Preparation:
         because = [f"Alert: {condition.words}."] if condition else []
         stale = await staleness(self._reader, call.view, brief.results, last_run)
         return brief.noting([*notes, *because, *stale])
+
+
+def answered(turn: Turn, view: View, brief: Brief | None) -> Turn:
+    """The turn as a later question in its mission will find it."""
+    turn = replace(turn, status="answered")
+    if brief is None:
+        return turn
+    words = "\n\n".join(plain_text(reply) for reply in (brief.reply, *brief.reply.details))
+    followed = next((result.id for result in brief.results if result.query), None)
+    transcript = (question(view, turn.text), said(words))
+    return replace(turn, transcript=transcript, footprint=brief.reply.footprint, result_id=followed)

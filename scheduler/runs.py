@@ -10,15 +10,12 @@ from sqlalchemy import Connection
 from core.actions.action import Call
 from core.actions.origin import SCHEDULED, Origin
 from core.actions.runner import WENT_WRONG
-from core.agent.history import said
-from core.agent.prompt import question
 from core.clock import Clock
 from core.delivery.receipts import Receipt
 from core.errors import Refusal
 from core.features.briefs.composer import Brief
 from core.missions.missions import start_mission
 from core.missions.turns import Turn, end_turn, start_turn, turn_of_message
-from core.rendering.plain import plain_text
 from core.settings import Settings
 from core.store.columns import loads
 from core.store.database import Database
@@ -31,7 +28,7 @@ from scheduler import notices
 from scheduler.dispatch import check_owner, dispatch
 from scheduler.history import Run, State, find_runs, note_run
 from scheduler.pinning import outdated, view_at
-from scheduler.preparation import Preparation
+from scheduler.preparation import Preparation, answered
 from scheduler.schedule import Schedule, find_schedule, save_schedule
 
 log = logging.getLogger(__name__)
@@ -117,16 +114,10 @@ class Runs:
         )
 
     def _send(self, tx: Connection, begun: _Begun, brief: Brief | None) -> None:
-        run, schedule, turn = begun.run, begun.schedule, replace(begun.turn, status="answered")
+        run, schedule = begun.run, begun.schedule
+        end_turn(tx, answered(begun.turn, begun.call.view, brief), self._clock())
         if brief is None:
-            end_turn(tx, turn, self._clock())
             return _end(tx, run, schedule, "quiet")
-        words = "\n\n".join(plain_text(reply) for reply in (brief.reply, *brief.reply.details))
-        followed = next((result.id for result in brief.results if result.query), None)
-        transcript = (question(begun.call.view, turn.text), said(words))
-        end_turn(
-            tx, replace(turn, transcript=transcript, footprint=brief.reply.footprint, result_id=followed), self._clock()
-        )
         try:
             dispatch(tx, self._settings, schedule, run, begun.call, brief)
         except Refusal as refusal:

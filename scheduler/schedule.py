@@ -39,6 +39,12 @@ class Condition(_Stored):
     threshold: str = "0"
 
 
+class Publication(_Stored):
+    id: str
+    """New at each publishing, so that it is also the version on the agent card."""
+    group: str
+
+
 class Schedule(_Stored):
     id: str
     owner_id: str
@@ -53,6 +59,8 @@ class Schedule(_Stored):
     """What the model had seen, if it wrote the title or prompt, and the tables named in its prompt or condition."""
     condition: Condition | None = None
     may_change: bool = False
+    publication: Publication | None = None
+    """Set while other agents may call it."""
     next_slot: datetime | None = None
     """None while it is paused."""
     paused_because: str = ""
@@ -70,6 +78,19 @@ class Schedule(_Stored):
     def footprint(self) -> Footprint:
         """Of its own words, apart from any result."""
         return self.outline.footprint | self.context
+
+    @property
+    def description(self) -> str:
+        """What a run gives, without who owns it, when it runs or where it goes."""
+        parts = "; ".join(dict.fromkeys(part.title or "A query" for part in self.outline.parts))
+        what = f"A model investigates: {self.prompt}" if self.prompt else f"A brief of: {parts}"
+        only_if = f" It reports only if {self.condition.words.rstrip('.')}." if self.condition else ""
+        return f"{what.rstrip('.')}.{only_if}"
+
+    def says_as(self, other: "Schedule") -> bool:
+        """Whether a caller would get the same from both, on the same person's word. An investigation pins nothing."""
+        same = ["owner_id", "outline", "prompt", "context", "condition", *["definitions"] * (not self.prompt)]
+        return self.timing.zone == other.timing.zone and all(getattr(self, f) == getattr(other, f) for f in same)
 
     def but(self, **changes: object) -> "Schedule":
         return self.model_copy(update=changes)
