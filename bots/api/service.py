@@ -17,7 +17,7 @@ from bots.api.documents import (
     ResultDocument,
     TurnDocument,
 )
-from core.actions.action import Action, Call, Prompt, Request, Stage
+from core.actions.action import Action, Call, Outcome, Prompt, Request, Stage
 from core.actions.approval import find_approvals
 from core.actions.gate import check_rights
 from core.actions.plan import Waiting
@@ -177,6 +177,10 @@ class Service:
         if action == "approve" and (turn_id := await self._carry_on(call, str(arguments["approval"]))):
             return document.model_copy(update={"answer": await self.answer(call, turn_id, full=full)})
         return document
+
+    async def run(self, call: Call, request: Request) -> Outcome:
+        """For a protocol that has documents of its own."""
+        return await self._runner.run(call, request)
 
     async def upload(self, call: Call, file: Dropped, mission_id: str | None = None) -> AnswerDocument:
         """The file's tables become the mission's chosen data."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from aiohttp import web
 
+from bots.api.a2a.routes import Agents
 from bots.api.actions import Actions
 from bots.api.documents import ROOT
 from bots.api.door import Door
@@ -19,6 +20,7 @@ from bots.api.route import BEHIND_PROXY, JSON, Route
 from bots.api.service import Service
 from bots.api.sign_in import SigningIn
 from core.settings import Settings
+from scheduler.publishing import A2A
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
@@ -28,7 +30,19 @@ async def open_api(site: web.Application, settings: Settings, door: Door, servic
     site[BEHIND_PROXY] = settings.public_url.startswith("https:")
     routes = [*Missions(service).routes(), *Actions(service).routes(), *SigningIn(door).routes()]
     site.add_subapp(ROOT, _rest(routes, door, service))
+    agents = _application()
+    agents.add_routes(Agents(door, service, settings.public_url).routes())
+    site.add_subapp(f"/{A2A}", agents)
     yield
+
+
+def _application() -> web.Application:
+    async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(_HEADERS)
+
+    application = web.Application(middlewares=[in_one_shape])
+    application.on_response_prepare.append(add_headers)
+    return application
 
 
 def _rest(routes: list[Route[Any]], door: Door, service: Service) -> web.Application:
@@ -39,11 +53,7 @@ def _rest(routes: list[Route[Any]], door: Door, service: Service) -> web.Applica
     async def describe(_request: web.Request) -> web.Response:
         return web.Response(text=await asyncio.to_thread(described), content_type=JSON)
 
-    async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
-        response.headers.update(_HEADERS)
-
-    api = web.Application(middlewares=[in_one_shape])
-    api.on_response_prepare.append(add_headers)
+    api = _application()
     api.router.add_get("/openapi.json", describe)
     for route in routes:
         api.router.add_route(route.method, route.path, partial(route.serve, door))
