@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-services lint bench requirements
+.PHONY: demo test test-services test-apps lint bench requirements
 
 # With no terminal there is nobody to open the playground, so the demo asks one question and exits.
 demo: $(VENV)/requirements.installed
@@ -15,6 +15,10 @@ test: $(VENV)/requirements-dev.installed
 # Against real PostgreSQL, MariaDB, S3, dbt and Chromium. Each skips, saying so, if its program is missing.
 test-services: $(VENV)/requirements-dev.installed .venv-dbt/installed
 	SAYSO_TEST_DBT=$(CURDIR)/.venv-dbt/bin/dbt $(PYTEST) -m services
+
+# The exported Streamlit, Dash and Gradio apps, in Chromium.
+test-apps: $(VENV)/requirements-dev.installed .venv-apps/installed
+	SAYSO_TEST_APPS=$(CURDIR)/.venv-apps/bin/python $(BIN)/pytest -q tests/core/features/notebooks/test_apps.py
 
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check
@@ -39,7 +43,7 @@ $(VENV)/%.installed: %.txt pyproject.toml
 	@touch $@
 
 # Other people's programs, each in an environment of its own.
-vpath %.txt benchmarks/peers tests/core/features/dbt
+vpath %.txt benchmarks/peers tests/core/features/dbt tests/core/features/notebooks
 .venv-%/installed: %.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q -r $<

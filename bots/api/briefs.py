@@ -5,15 +5,12 @@ from typing import Any
 
 from bots.api.documents import Document, FileDocument, Page, ResultDocument
 from bots.api.route import Id, Incoming, Inputs, Paging, Route
-from core.actions.action import Call, Request
-from core.actions.runner import Runner
+from bots.api.service import Service
 from core.features.briefs.brief import Section
 from core.features.briefs.exports import PageFormat, as_file
-from core.features.briefs.outline import open_to, outline_of
+from core.features.briefs.outline import outline_of
 from core.features.briefs.shelf import Kind, Stored, StoredKind
-from core.features.briefs.showing import Opened
 from core.rendering.reply import File
-from core.store.database import Database
 
 
 class Listing(Paging):
@@ -80,9 +77,8 @@ class BriefDocument(BriefSummary):
 
 
 class Briefs:
-    def __init__(self, db: Database, runner: Runner) -> None:
-        self._db = db
-        self._runner = runner
+    def __init__(self, service: Service) -> None:
+        self._service = service
 
     def routes(self) -> list[Route[Any]]:
         pages = ("text/html", "text/markdown")
@@ -93,14 +89,13 @@ class Briefs:
         ]
 
     async def list_all(self, incoming: Incoming, inputs: Listing) -> Page[BriefSummary]:
-        await self._runner.run(incoming.call, Request("list_briefs", {}))  # for its gate and its audit
-        found = await self._db.read(open_to, incoming.call.view, inputs.kind)
+        found = await self._service.briefs(incoming.call, inputs.kind)
         end = inputs.offset + inputs.limit
         items = [BriefSummary.of(each) for each in found[inputs.offset : end]]
         return Page[BriefSummary](items=items, next=end if found[end:] else None)
 
     async def get(self, incoming: Incoming, inputs: OfBrief) -> BriefDocument:
-        opened = await self._open(incoming.call, inputs.id)
+        opened = await self._service.brief(incoming.call, inputs.id)
         brief = opened.brief
         return BriefDocument(
             **dict(BriefSummary.of(opened.stored)),
@@ -115,10 +110,5 @@ class Briefs:
         )
 
     async def page(self, incoming: Incoming, inputs: AsPage) -> File:
-        opened = await self._open(incoming.call, inputs.id)
+        opened = await self._service.brief(incoming.call, inputs.id)
         return as_file(opened.brief, inputs.format, wide=opened.stored.kind == "dashboard")
-
-    async def _open(self, call: Call, brief_id: str) -> Opened:
-        opened = await self._runner.run(call, Request("open_brief", {"id": brief_id}))
-        assert isinstance(opened, Opened)
-        return opened

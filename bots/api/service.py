@@ -27,6 +27,9 @@ from core.clock import Clock
 from core.conversation.conversation import Conversation
 from core.conversation.desk import Desk
 from core.errors import NotFound
+from core.features.briefs.outline import open_to
+from core.features.briefs.shelf import Kind, Stored
+from core.features.briefs.showing import Opened
 from core.features.deciding import resumption
 from core.features.uploads.feature import Uploads
 from core.features.uploads.holding import Dropped
@@ -35,7 +38,6 @@ from core.missions.missions import own_mission, recent_missions, start_mission
 from core.missions.results import Result
 from core.missions.said import exchange_of, exchanges_in
 from core.missions.turns import Turn
-from core.rendering.plain import plain_text
 from core.rendering.reply import File, Reply
 from core.store.database import Database
 from core.store.schema import approvals
@@ -135,6 +137,15 @@ class Service:
             raise NotFound("That result has no chart: it is one figure, or a list.")
         return File(name=image.name, content=image.png, media_type="image/png")
 
+    async def briefs(self, call: Call, kind: Kind | None) -> list[Stored]:
+        await self._runner.run(call, Request("list_briefs", {}))  # for its gate and its audit
+        return await self._db.read(open_to, call.view, kind)
+
+    async def brief(self, call: Call, brief_id: str) -> Opened:
+        opened = await self._runner.run(call, Request("open_brief", {"id": brief_id}))
+        assert isinstance(opened, Opened)
+        return opened
+
     def actions(self, call: Call) -> list[ActionDocument]:
         """Those that this person may run with this token."""
         usable = [action for action in self.registry.open_to(call.view) if covers(call.origin.rights, action.rights)]
@@ -182,7 +193,7 @@ class Service:
         """For a protocol that has documents of its own."""
         return await self._runner.run(call, request)
 
-    async def upload(self, call: Call, file: Dropped, mission_id: str | None = None) -> AnswerDocument:
+    async def upload(self, call: Call, file: Dropped, mission_id: str | None, *, full: bool) -> AnswerDocument:
         """The file's tables become the mission's chosen data."""
         check_rights(call.origin, "write")
         account_id = call.view.account.id
@@ -190,16 +201,7 @@ class Service:
             await self._db.read(own_mission, account_id, mission_id)
         mission_id = mission_id or await self._db.write(start_mission, account_id, self._clock())
         received = await self._uploads.fetch(replace(call, mission_id=mission_id), file)
-        card = received.reply.card if received.status == "waiting" else None
-        return AnswerDocument(
-            mission=mission_id,
-            status=received.status,
-            text=plain_text(received.reply),
-            verified=False,
-            model_calls=0,
-            results=[],
-            approval=card.id if card else None,
-        )
+        return telling.upload_document(mission_id, received, full=full)
 
     async def _result(self, call: Call, result_id: str) -> Result:
         result = await self._runner.run(call, Request("get_result", {"result": result_id}))

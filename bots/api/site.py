@@ -11,6 +11,7 @@ from aiohttp import web
 
 from bots.api.a2a.routes import Agents
 from bots.api.actions import Actions
+from bots.api.briefs import Briefs
 from bots.api.documents import ROOT
 from bots.api.door import Door
 from bots.api.failures import in_one_shape
@@ -28,7 +29,12 @@ _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 @contextlib.asynccontextmanager
 async def open_api(site: web.Application, settings: Settings, door: Door, service: Service) -> AsyncIterator[None]:
     site[BEHIND_PROXY] = settings.public_url.startswith("https:")
-    routes = [*Missions(service).routes(), *Actions(service).routes(), *SigningIn(door).routes()]
+    routes = [
+        *Missions(service).routes(),
+        *Briefs(service).routes(),
+        *Actions(service).routes(),
+        *SigningIn(door).routes(),
+    ]
     site.add_subapp(ROOT, _rest(routes, door, service))
     agents = _application()
     agents.add_routes(Agents(door, service, settings.public_url).routes())

@@ -95,7 +95,8 @@ class Queries:
         result = _result(
             call, arguments.sql, queried, AnswerShape(arguments.title, currency=call.view.options.currency)
         )
-        if call.mission_id:  # a bare query, as from `sayso sql`, is printed as it is
+        # A bare query, as from `sayso sql`, is printed as it is. A part of a brief keeps its warnings.
+        if call.mission_id or arguments.model_fields_set != {"sql"}:
             result = await scrutinise(self._reader, call.view, result)
         return await self._kept(replace(result, chart=arguments.chart, as_table=arguments.as_table))
 

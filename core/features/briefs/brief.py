@@ -34,6 +34,8 @@ class Brief:
     left_out: int
     """How many parts did not run."""
     as_of: datetime
+    failures: tuple[str, ...] = ()
+    """Why parts could not be run. Only for the person whom it was run for."""
 
     def noting(self, notes: Sequence[str]) -> "Brief":
         """With more notes under its title."""

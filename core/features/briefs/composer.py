@@ -41,13 +41,15 @@ class Composer:
         self._footer = footer
 
     async def compose(
-        self, call: Call, outline: Outline, *, commentary: bool = True, notes: Sequence[str] = ()
+        self, call: Call, outline: Outline, *, commentary: bool = True, tiled: bool = True, notes: Sequence[str] = ()
     ) -> Brief:
+        """Unless `tiled`, its sections are exactly the outline's parts, in their order."""
         view = call.view
         parts = {at: part for at, part in enumerate(outline.parts) if part.is_open_to(view)}
         if not parts or not view.is_cleared(outline.context):
             raise Refusal("Your access does not cover any part of that. An admin can widen it.")
-        requests: dict[int | None, Request] = {None: request} if (request := _tiles_for([*parts.values()])) else {}
+        request = _tiles_for([*parts.values()]) if tiled else None
+        requests: dict[int | None, Request] = {None: request} if request else {}
         requests |= {at: part.request() for at, part in parts.items()}
         call = replace(call, context=frozenset())  # no model wrote these arguments just now
         outcomes = await asyncio.gather(*(self._run(call, request, at) for at, request in requests.items()))
@@ -55,7 +57,8 @@ class Composer:
         ran = sum(each.part is not None for each in made)
         if not ran:
             raise Refusal(f"No part of that could be run. {outcomes[-1]}")
-        tiles = next((each for each in made if requests[each.part].action == _COMPARE and each.reply.image), None)
+        compared = (each for each in made if requests[each.part].action == _COMPARE and each.reply.image)
+        tiles = next(compared, None) if tiled else None
         sections = [each for each in made if each is not tiles and each.part is not None]
         if tiles and tiles.part is None:
             sections = [each for each in sections if not _is_on_tiles(each.result, requests[None])]
@@ -82,7 +85,7 @@ class Composer:
                 text=f"Why parts of “{outline.title}” were left out:", findings=tuple(failures)
             )  # only for the asker
             brief = replace(brief, reply=brief.reply.but(details=(*brief.reply.details, why)))
-        return replace(brief, tiles=tiles, left_out=len(outline.parts) - ran)
+        return replace(brief, tiles=tiles, left_out=len(outline.parts) - ran, failures=tuple(failures))
 
     async def from_answer(
         self, call: Call, title: str, reply: Reply, results: Sequence[Result], notes: Sequence[str] = ()

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 from core.access.policy import Footprint, Read
 from core.actions.action import Call
 from core.actions.recipes import Recipe
-from core.features.briefs.shelf import Kind, Stored, on_show, stored_for
+from core.features.briefs.shelf import Kind, Stored, by_id, on_show, stored_for
 from core.missions.missions import own_mission
 from core.missions.results import load_result
 from core.rendering.formats import capitalised, one_line
@@ -60,8 +60,13 @@ def find_stored(tx: Connection, call: Call, name: str, kind: Kind | None = None)
     return next((each for each in fitting if _may_open(call.view, each)), None)
 
 
-def open_to(tx: Connection, view: View, kind: Kind) -> list[Stored]:
-    return [each for each in stored_for(tx, view.account.id) if each.kind == kind and _may_open(view, each)]
+def find_by_id(tx: Connection, view: View, stored_id: str) -> Stored | None:
+    stored = by_id(tx, stored_id)
+    return stored if stored and _may_open(view, stored) else None
+
+
+def open_to(tx: Connection, view: View, kind: Kind | None) -> list[Stored]:
+    return [each for each in stored_for(tx, view.account.id) if kind in (None, each.kind) and _may_open(view, each)]
 
 
 def mission_outline(tx: Connection, call: Call) -> Outline | None:
@@ -96,4 +101,6 @@ def _may_open(view: View, stored: Stored) -> bool:
     outline = outline_of(stored)
     if stored.account_id == view.account.id:  # so that they can still mend or delete one that no longer runs
         return view.is_cleared(outline.context)
+    if stored.kind == "export":  # knowing its id shows that they were given the file
+        return outline.is_open_to(view)
     return stored.shared and (view.account.role == "admin" or outline.is_open_to(view))

@@ -1,4 +1,4 @@
-"""Stored briefs and dashboards, and which one each mission last showed."""
+"""Stored briefs, dashboards and exports, and which one each mission last showed."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -12,13 +12,15 @@ from core.store.database import upsert
 from core.store.schema import briefs, briefs_on_show, turns
 
 Kind = Literal["brief", "dashboard"]
+StoredKind = Literal[Kind, "export"]
+"""An export is what a notebook or an app runs. It is never edited, and is found by its id alone."""
 
 
 @dataclass(frozen=True)
 class Stored:
     id: str
     account_id: str
-    kind: Kind
+    kind: StoredKind
     name: str
     """Its title, folded."""
     outline: str
@@ -42,10 +44,16 @@ def by_id(tx: Connection, brief_id: str) -> Stored | None:
 def stored_for(tx: Connection, account_id: str, name: str | None = None) -> list[Stored]:
     """The person's own, and then the shared ones, whether or not their access covers them."""
     own = briefs.c.account_id == account_id
-    found = select(briefs).where(or_(own, briefs.c.shared)).order_by(own.desc(), briefs.c.updated_at.desc())
+    found = select(briefs).where(or_(own, briefs.c.shared), briefs.c.kind != "export")
+    found = found.order_by(own.desc(), briefs.c.updated_at.desc(), briefs.c.id)
     if name is not None:
         found = found.where(or_(briefs.c.name == name, briefs.c.id == name))
     return [Stored(**row._mapping) for row in tx.execute(found)]
+
+
+def exports_of(tx: Connection, account_id: str) -> list[Stored]:
+    found = select(briefs).where(briefs.c.account_id == account_id, briefs.c.kind == "export")
+    return [Stored(**row._mapping) for row in tx.execute(found.order_by(briefs.c.updated_at.desc(), briefs.c.id))]
 
 
 def put_on_show(tx: Connection, call: Call, brief_id: str) -> None:

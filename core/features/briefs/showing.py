@@ -1,23 +1,24 @@
 """Opening, listing and exporting briefs and dashboards, each run as the person who asks."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, JsonValue
+from pydantic import BeforeValidator, Field, InstanceOf, JsonValue
 
 from core.actions.action import Action, Arguments, Call, Command
+from core.errors import NotFound
 from core.features.briefs.brief import Brief
 from core.features.briefs.composer import Composer
-from core.features.briefs.exports import as_html, as_markdown
+from core.features.briefs.exports import PageFormat, as_file
 from core.features.briefs.keeping import need
-from core.features.briefs.outline import open_to, outline_of
+from core.features.briefs.outline import find_by_id, open_to, outline_of
 from core.features.briefs.shelf import Kind, Stored, put_on_show
 from core.features.results import RENDER_SECONDS
 from core.rendering.drawing import draw_grid
 from core.rendering.drawing.panel import Panel
 from core.rendering.exhibit import LIMITED
-from core.rendering.formats import counted, file_name
+from core.rendering.formats import counted
 from core.rendering.pages.sheet import lone_figure
-from core.rendering.reply import Button, Fact, File, Menu, Reply
+from core.rendering.reply import Button, Fact, Menu, Reply
 from core.store.database import Database
 from core.workers import Workers
 
@@ -39,8 +40,20 @@ class Named(OfKind):
     """The one that this mission last showed, if left out."""
 
 
+class Open(Named):
+    id: str | None = Field(None, pattern=r"^[\w-]+$")
+    """For programs: exactly this one, which may be an export."""
+
+
+class Opened(Reply):
+    """Carries the brief itself, for a caller that lays it out in a way of its own."""
+
+    stored: InstanceOf[Stored] = Field(exclude=True)
+    brief: InstanceOf[Brief] = Field(exclude=True)
+
+
 class Export(Named):
-    format: Annotated[Literal["html", "markdown"], BeforeValidator(str.lower)] = "html"
+    format: Annotated[PageFormat, BeforeValidator(str.lower)] = "html"
 
 
 class Showing:
@@ -55,7 +68,7 @@ class Showing:
         listing = Command("briefs", f"{KIND}s", "Your briefs; “dashboards” lists those")
         return [
             Action("list_briefs", OfKind, self.list_all, command=listing),
-            Action("open_brief", Named, self.open, command=Command("dashboard NAME", opening, "Open one, or a brief")),
+            Action("open_brief", Open, self.open, command=Command("dashboard NAME", opening, "Open one, or a brief")),
             Action("export_brief", Export, self.export, command=Command("", exporting, "")),
         ]
 
@@ -73,12 +86,17 @@ class Showing:
             footprint=frozenset().union(*(outline.context for _, outline in listed)),
         )
 
-    async def open(self, call: Call, arguments: Named) -> Reply:
-        return await self.show(call, await self._db.read(need, call, arguments.name, arguments.kind))
+    async def open(self, call: Call, arguments: Open) -> Reply:
+        if not arguments.id:
+            return await self.show(call, await self._db.read(need, call, arguments.name, arguments.kind))
+        if not (stored := await self._db.read(find_by_id, call.view, arguments.id)):
+            raise NotFound("There is no brief with that id that you can open.")
+        brief = await self._run(call, stored)
+        return Opened(**dict(brief.reply), stored=stored, brief=brief)
 
     async def show(self, call: Call, stored: Stored) -> Reply:
         await self._db.write(put_on_show, call, stored.id)
-        brief = await self._composer.compose(call, outline_of(stored), commentary=stored.kind == "brief")
+        brief = await self._run(call, stored)
         about: dict[str, JsonValue] = {"name": stored.id}
         refresh = Button(label="Refresh", action="open_brief", arguments=about)
         page = Button(label="HTML", action="export_brief", arguments=about)
@@ -93,14 +111,14 @@ class Showing:
 
     async def export(self, call: Call, arguments: Export) -> Reply:
         stored = await self._db.read(need, call, arguments.name, arguments.kind)
-        brief = await self._composer.compose(call, outline_of(stored), commentary=stored.kind == "brief")
-        if arguments.format == "html":
-            page, ending, media_type = as_html(brief, wide=stored.kind == "dashboard"), "html", "text/html"
-        else:
-            page, ending, media_type = as_markdown(brief), "md", "text/markdown"
-        file = File(name=file_name(brief.title, ending), content=page.encode(), media_type=media_type)
+        brief = await self._run(call, stored)
+        file = as_file(brief, arguments.format, wide=stored.kind == "dashboard")
         # Private, as the words inside a file escape the check for names that an audience may not know.
         return Reply(text=f"{file.name} has the figures as of now.", files=(file,), footprint=brief.reply.footprint)
+
+    async def _run(self, call: Call, stored: Stored) -> Brief:
+        outline, kind = outline_of(stored), stored.kind
+        return await self._composer.compose(call, outline, commentary=kind == "brief", tiled=kind != "export")
 
     async def _as_grid(self, brief: Brief) -> Reply:
         panels = [
