@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from benchmarks.stage import ORDERS, report
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from bots.server import open_sayso
 from core.data.engine import warm_up
 from core.settings import Settings

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 from sqlalchemy import Engine, event
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from bots.server import open_sayso
 from core.actions.action import Request
 from core.errors import Refusal

@@ -1,7 +1,11 @@
 """Says things to Sayso as a person, with no chat platform in between."""
 
-from bots.cli.asking import take_turn
+from bots.cli.local import call_as
 from core.rendering.plain import plain_text
+
+
+async def take_turn(sayso, email, text, mission_id=None, **options):
+    return await sayso.desk.answer_here(call_as(sayso, email), text, mission_id, **options)
 
 
 class Typist:

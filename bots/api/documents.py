@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, WithJsonSchema
 from core.linking.account import Role
 from core.linking.tokens import Rights
 from core.missions.results import Result
-from core.rendering.reply import Reply
+from core.rendering.reply import Fact, Reply
 
 ROOT = "/api/v1"
 
@@ -82,6 +82,8 @@ class FileDocument(Document):
     """In base64."""
     result: str | None = _optional()
     """For a chart, the result that it shows."""
+    optional: bool | None = _optional()
+    """Set for a result's CSV that was not asked for."""
 
     @classmethod
     def of(cls, name: str, media_type: str, content: bytes, result: str | None = None) -> "FileDocument":
@@ -93,7 +95,11 @@ class FileDocument(Document):
         image = reply.image if full or not charted else None
         return [
             *([cls.of(image.name, "image/png", image.png, charted)] if image else []),
-            *(cls.of(file.name, file.media_type, file.content) for file in reply.files if full or not file.optional),
+            *(
+                cls.of(file.name, file.media_type, file.content).model_copy(update={"optional": file.optional or None})
+                for file in reply.files
+                if full or not file.optional
+            ),
         ]
 
 
@@ -110,6 +116,7 @@ class Display(Document):
 
     text: str
     """With the first rows laid out as a table."""
+    failure: str | None = _optional()
     offers: list[Offer] = []
     suggestions: list[str] = []
 
@@ -151,6 +158,8 @@ class OutcomeDocument(Document):
     status: Literal["answered", "waiting"]
     text: str
     approval: str | None = _optional()
+    facts: list[Fact] | None = _optional()
+    """What the text lists, such as approvals or tokens by their ids."""
     result: ResultDocument | None = _optional()
     files: list[FileDocument] | None = _optional()
     display: Display | None = _optional()

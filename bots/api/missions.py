@@ -63,7 +63,7 @@ class SomeRows(OfResult):
     offset: int = Field(0, ge=0, le=1_000_000)
 
 
-class Upload(Inputs):
+class Upload(Full):
     name: str = Field(min_length=1, max_length=255)
     """Its ending gives the format, and the rest names the table."""
     mission: Id | None = None
@@ -141,7 +141,7 @@ class Missions:
 
         options = ReadOptions(upload.dates, upload.decimal, upload.encoding)
         dropped = Dropped(Attachment(upload.name, size=request.content_length or 0), content, options)
-        return await self._service.upload(incoming.call, dropped, upload.mission)
+        return await self._service.upload(incoming.call, dropped, upload.mission, full=upload.full)
 
     async def _stream(self, incoming: Incoming, mission_id: str, turn_id: str, full: bool) -> web.StreamResponse:
         """Events named `progress`, then one `answer` or `error`. The turn goes on if the caller leaves."""

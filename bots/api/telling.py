@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from bots.api.documents import AnswerDocument, Display, FileDocument, Offer, OutcomeDocument, ResultDocument
 from core.data.rows import Rows
+from core.features.uploads.feature import Received
 from core.missions.results import Result, load_result
 from core.missions.said import Exchange, Said
 from core.rendering.formats import counted
@@ -42,7 +43,21 @@ def answer_document(
         results=[ResultDocument.of(each, charted=each is charted, limit=most_rows) for each in results],
         approval=reply.card.id if reply.card and status == "waiting" else None,
         files=files or None,
-        display=_display([*said.cards, *[shown] * (status != "failed"), *reply.details]) if full else None,
+        display=_display(said.cards, shown, failed=status == "failed") if full else None,
+    )
+
+
+def upload_document(mission_id: str, received: Received, *, full: bool) -> AnswerDocument:
+    reply = received.reply
+    return AnswerDocument(
+        mission=mission_id,
+        status=received.status,
+        text=plain_text(reply),
+        verified=False,
+        model_calls=0,
+        results=[],
+        approval=reply.card.id if reply.card and received.status == "waiting" else None,
+        display=_display((), reply) if full else None,
     )
 
 
@@ -52,8 +67,9 @@ def reply_document(reply: Reply, *, waiting: bool = False, full: bool = False) -
         status="waiting" if waiting else "answered",
         text="\n\n".join(map(plain_text, replies)),
         approval=reply.card.id if reply.card else None,
+        facts=list(reply.facts) or None,
         files=[file for each in replies for file in FileDocument.all_of(each)] or None,
-        display=_display(replies) if full else None,
+        display=_display((), reply) if full else None,
     )
 
 
@@ -72,10 +88,12 @@ def result_document(
     )
 
 
-def _display(replies: Sequence[Reply]) -> Display:
+def _display(ahead: Sequence[Reply], last: Reply, *, failed: bool = False) -> Display:
+    replies = [*ahead, last, *last.details]
     cards = [(reply.card.id, button) for reply in replies if reply.card for button in reply.buttons]
     return Display(
-        text="\n\n".join(map(plain_text, replies)),
+        text="\n\n".join(map(plain_text, ahead if failed else replies)),
+        failure=last.text if failed else None,
         offers=[
             Offer(label=button.label, action=button.action, approval=id_) for id_, button in cards if button.action
         ],

@@ -17,6 +17,7 @@ from bots.cli import (
     schedules,
     sources,
     teams,
+    tokens,
     workspace,
 )
 from core.errors import Refusal
@@ -28,12 +29,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (running, workspace, admin, oversight, asking, deciding, evaluation, schedules):
+for commands in (running, workspace, admin, oversight, asking, deciding, tokens, evaluation, schedules):
     app.add_typer(commands.app)
-app.add_typer(dbt.app)
-app.add_typer(models.app)
-app.add_typer(sources.app)
-app.add_typer(teams.app)
+for commands in (dbt, models, sources, teams):
+    app.add_typer(commands.app)
 
 
 def main() -> None:

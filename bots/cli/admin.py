@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bots.cli.home import opened, operator
+from bots.cli.output import print_applied, print_reply
 
 if TYPE_CHECKING:
     from bots.server import Sayso
@@ -169,10 +170,9 @@ def show_policy(context: typer.Context) -> None:
 
 def _show(name: str) -> None:
     with opened() as sayso, sayso.db.begin(writing=False) as tx:
-        from bots.cli.output import print_outcome
         from core.features.admin import listings
 
-        print_outcome(getattr(listings, name)(tx), as_json=False)
+        print_reply(getattr(listings, name)(tx))
 
 
 def _details(role: str | None, groups: list[str] | None, attributes: list[str] | None) -> dict[str, str]:
@@ -192,8 +192,6 @@ def _change(action: str, **arguments: object) -> None:
 def _make(sayso: "Sayso", action: str, edit: "Edit", notes: tuple[str, ...] = (), dry_run: bool = False) -> None:
     import asyncio
     from dataclasses import replace
-
-    from bots.cli.output import print_applied
 
     applied = asyncio.run(sayso.direct_changes.make(action, edit, operator(), dry_run=dry_run))
     print_applied(replace(applied, notes=(*notes, *applied.notes)), dry_run=dry_run)

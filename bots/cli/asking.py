@@ -1,38 +1,29 @@
-"""Commands that ask as a person."""
+"""Commands that ask as a person, and fetch what they were told."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from bots.cli.home import opened, operator
-from core.errors import Refusal
-
-if TYPE_CHECKING:
-    from bots.server import Sayso
-    from core.actions.action import Call
-    from core.conversation.answer import Answer
-    from core.features.uploads.holding import Dropped
+from bots.cli.caller import AsOrMe, Json, Out, act, calling, finish
+from bots.cli.output import print_answer, print_json, print_table, say, with_files_saved
 
 app = typer.Typer()
 
-As = Annotated[str, typer.Option("--as", metavar="EMAIL", help="Whose access to use. It is audited.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-
-WAITING = 3
+Limit = Annotated[int, typer.Option(min=1, max=100, help="How many, from the latest.")]
+Offset = Annotated[int, typer.Option(min=0, max=1_000_000, help="How many of the latest to skip.")]
 
 
 @app.command()
-def sql(statement: Annotated[str, typer.Argument(metavar="SQL")], email: As, as_json: Json = False) -> None:
+def sql(statement: Annotated[str, typer.Argument(metavar="SQL")], email: AsOrMe = None, as_json: Json = False) -> None:
     """Run a query, or ask for a change, with a person's access."""
     act(email, "run_sql", as_json, sql=statement)
 
 
 @app.command()
 def ask(
-    email: As,
     text: Annotated[str, typer.Argument(help="A question, or a chat command.")] = "",
+    email: AsOrMe = None,
     file: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Upload this file first.")] = None,
     dates: Annotated[
         Literal["day-first", "month-first"] | None, typer.Option(help="How the file writes dates.")
@@ -40,78 +31,50 @@ def ask(
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The file's decimal mark.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The file's encoding.")] = None,
     mission: Annotated[str | None, typer.Option(metavar="ID", help="Carry on this mission.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Where to save charts and files. [default: the home]")
-    ] = None,
+    out: Out = None,
     as_json: Json = False,
 ) -> None:
     """Ask a question with a person's access."""
-    import asyncio
-
-    with opened(charts=True) as sayso:
-        from core.data.files import ReadOptions
-        from core.features.uploads.holding import Dropped
-
-        files = [Dropped.local(path, path.name, ReadOptions(dates, decimal, encoding)) for path in file or ()]
-        answer = asyncio.run(take_turn(sayso, email, text, mission, files=files))
-    finish(answer, out or sayso.settings.saved_dir, as_json)
+    how = {name: value for name, value in (("dates", dates), ("decimal", decimal), ("encoding", encoding)) if value}
+    with calling(email, charts=True) as caller:
+        answer = caller.ask(text, mission, file or (), how)
+    finish(caller, answer, out, as_json)
 
 
-def finish(answer: "Answer", folder: Path, as_json: bool) -> None:
-    from bots.cli import output
-
-    output.print_answer(answer, folder, as_json=as_json)
-    if answer.turn.status == "failed":
-        raise Refusal(answer.reply.text)
-    if answer.turn.status != "answered":
-        raise typer.Exit(WAITING)
-
-
-def act(email: str, action: str, as_json: bool = False, **arguments: object) -> None:
-    """Run one action as a person, and print its outcome."""
-    import asyncio
-
-    with opened() as sayso:
-        from bots.cli import output
-        from core.actions.action import Request
-        from core.actions.plan import Waiting
-
-        outcome = asyncio.run(sayso.runner.run(call_as(sayso, email), Request(action, arguments)))
-    output.print_outcome(outcome, as_json=as_json)
-    if isinstance(outcome, Waiting):
-        raise typer.Exit(WAITING)
+@app.command()
+def missions(email: AsOrMe = None, limit: Limit = 20, offset: Offset = 0, as_json: Json = False) -> None:
+    """List a person's missions, from every way in."""
+    with calling(email) as caller:
+        page = caller.missions(limit, offset)
+    if as_json:
+        return print_json(page)
+    print_table([(each["id"], each["updated_at"][:10], each["title"]) for each in page["items"]])
+    return say(_more(page["next"]) if page["items"] else "There are no missions yet.")
 
 
-def call_as(sayso: "Sayso", email: str) -> "Call":
-    from core.actions.action import Call
-    from core.actions.origin import Origin
-    from core.linking.accounts import account_named
+@app.command()
+def get(
+    what: Annotated[str, typer.Argument(metavar="ID", help="A mission's id, or a result's.")],
+    email: AsOrMe = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Show a mission's questions and answers, or a result's rows."""
+    if what.startswith("r_"):
+        return act(email, "get_result", as_json, result=what)
+    with calling(email) as caller:
+        mission = caller.mission(what, limit, offset)
+    if as_json:
+        return print_json(mission | {"turns": [with_files_saved(t, out or caller.folder) for t in mission["turns"]]})
+    for turn in reversed(mission["turns"]):
+        say(f"> {turn['question']}\n")
+        text = "Still working on it." if turn["status"] == "running" else turn["display"]["text"] or turn["text"]
+        shown = turn | {"mission": "", "display": turn["display"] | {"text": text, "suggestions": []}}
+        print_answer(shown, out or caller.folder, as_json=False, flags=caller.flags)
+    return say(_more(mission["next"]))
 
-    with sayso.db.begin(writing=False) as tx:
-        return Call(sayso.views.of(tx, account_named(tx, email).id), Origin("cli", operator=operator()))
 
-
-async def take_turn(
-    sayso: "Sayso",
-    email: str,
-    text: str,
-    mission_id: str | None = None,
-    *,
-    typed: bool = True,
-    files: Sequence["Dropped"] = (),
-) -> "Answer":
-    from dataclasses import replace
-
-    from core.missions.missions import own_mission, start_mission
-    from core.missions.turns import end_turn, start_turn
-
-    call = replace(call_as(sayso, email), own_words=text if typed else "")
-    account_id, now = call.view.account.id, sayso.clock()
-    with sayso.db.begin() as tx:
-        mission_id = own_mission(tx, account_id, mission_id).id if mission_id else start_mission(tx, account_id, now)
-        turn = start_turn(tx, mission_id, text, now)
-    answer = await sayso.conversation.take_turn(
-        replace(call, mission_id=mission_id, turn_id=turn.id), turn, files=files
-    )
-    await sayso.db.write(end_turn, answer.turn, sayso.clock())
-    return answer
+def _more(offset: int | None) -> str:
+    return f"For earlier ones, add --offset {offset}." if offset else ""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bots.cli.asking import As, Json, act
+from bots.cli.caller import As, Json, act
 
 app = typer.Typer(name="dbt", help="Bring definitions from dbt.", no_args_is_help=True)
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.cli.asking import As, Json, call_as
+from bots.cli.caller import As, Json
 from bots.cli.home import opened
+from bots.cli.output import say
 from core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ def evaluate(
     if not file and not verified:
         raise typer.BadParameter("Give a FILE, or --verified.")
     with opened(charts=True) as sayso:
-        from bots.cli.output import say
         from core.evaluation.cases import read_cases
 
         report = asyncio.run(examine(sayso, email, read_cases(file) if file else [], verified=verified))
@@ -46,6 +46,7 @@ def evaluate(
 
 
 async def examine(sayso: "Sayso", email: str, cases: "list[Case]", *, verified: bool = False) -> "Report":
+    from bots.cli.local import call_as
     from core.evaluation.examiner import Examiner
 
     call, examiner = call_as(sayso, email), Examiner(sayso.db, sayso.runner, sayso.conversation, sayso.clock)

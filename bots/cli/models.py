@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.cli.asking import As, Json, act
+from bots.cli.caller import As, Json, act
 from bots.cli.home import operator
+from bots.cli.output import print_table
 from core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def list_all() -> None:
         rows.append(("(environment)", state, fallback.endpoint, "AI_API_KEY" if fallback.api_key else "no key"))
     if not rows:
         typer.echo("No model is set up. Run `sayso model set PROVIDER MODEL --key`.")
-    _print_table([(name, state, at.model, at.destination, key) for name, state, at, key in rows])
+    print_table([(name, state, at.model, at.destination, key) for name, state, at, key in rows])
 
 
 @model.command()
@@ -84,7 +85,7 @@ def check(name: Annotated[str | None, typer.Argument(help="A saved model. [defau
     from core.settings import Settings
 
     checks = asyncio.run(check_model(Settings.read(), name))
-    _print_table([(each.state, each.text) for each in checks])
+    print_table([(each.state, each.text) for each in checks])
     if any(each.state != "ok" for each in checks):
         raise Refusal("The model is not ready.")
 
@@ -126,7 +127,7 @@ def usage(
     for kind, rows in found.by.items():
         if rows:
             typer.echo()
-            _print_table([(kind.capitalize(), *HEADINGS), *((name, *cells(each)) for name, each in rows)])
+            print_table([(kind.capitalize(), *HEADINGS), *((name, *cells(each)) for name, each in rows)])
 
 
 @contextlib.contextmanager
@@ -153,11 +154,3 @@ def _audit(tx: "Connection", action: str, detail: str) -> None:
     from core.store import audit
 
     audit.record(tx, audit.Entry(system_clock(), operator(), "cli", action, detail=detail))
-
-
-def _print_table(rows: list[tuple[str, ...]]) -> None:
-    from bots.cli.output import say
-
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,111 +1,106 @@
-"""Results and answers on a terminal, or as JSON."""
+"""The service's documents on a terminal, or as JSON. It imports little, so that a remote command starts at once."""
 
+import base64
 import json
 import re
-from collections.abc import Sequence
+import secrets
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from core.actions.action import Outcome
-from core.actions.plan import Waiting
-from core.conversation.answer import Answer
-from core.data.rows import Rows
 from core.errors import Refusal
-from core.missions.results import Result
-from core.rendering.formats import counted
-from core.rendering.plain import plain_text
-from core.rendering.reply import Preview, Reply
-from core.rendering.tables import as_text, preview
-from core.workspace.apply import Applied
 
-_ROWS_PRINTED = 1000
+if TYPE_CHECKING:
+    from core.rendering.reply import Reply
+    from core.workspace.apply import Applied
+
+Document = dict[str, Any]
+
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def print_outcome(outcome: Outcome, *, as_json: bool) -> None:
-    if isinstance(outcome, Result):
-        return _print_rows(outcome.rows, as_json=as_json)
-    reply = outcome.card if isinstance(outcome, Waiting) else outcome
-    if not as_json:
-        return say("\n".join([plain_text(reply), *_texts_attached(reply), *_how_to_settle([reply])]))
-    approval = {"approval": reply.card.id} if reply.card else {}
-    about = {"status": "waiting"} if isinstance(outcome, Waiting) else {"status": "answered", "text": plain_text(reply)}
-    return typer.echo(json.dumps(about | approval))
-
-
-def print_applied(applied: Applied, *, dry_run: bool) -> None:
-    made = "Not applied: this was a dry run." if dry_run else "Applied."
-    say("\n".join([*applied.differences, *applied.notes, made if applied.differences else "Nothing to change."]))
-
-
-def _texts_attached(reply: Reply) -> list[str]:
-    return [f"\n{file.name}:\n{file.content.decode()}" for file in reply.files if file.media_type == "text/plain"]
-
-
-def _how_to_settle(replies: Sequence[Reply]) -> list[str]:
-    return [f"{b.label}: sayso {b.action} {r.card.id} --as EMAIL" for r in replies if r.card for b in r.buttons]
-
-
-def _print_rows(rows: Rows, *, as_json: bool) -> None:
-    if as_json:
-        typer.echo(json.dumps(rows.as_json()))
-        return
-    cells = tuple(
-        tuple("NULL" if c is None else " ".join(str(c).splitlines()) for c in row) for row in rows.rows[:_ROWS_PRINTED]
-    )
-    table = Preview(
-        columns=tuple(c.name for c in rows.columns), numeric=tuple(c.is_number for c in rows.columns), rows=cells
-    )
-    shown = f"the first {len(cells):,} of " if len(cells) < rows.row_count else ""
-    say(f"{as_text(table)}\n({shown}{counted(rows.row_count, 'row')})")
-
-
-def print_answer(answer: Answer, folder: Path, *, as_json: bool) -> None:
-    reply, turn = answer.reply, answer.turn
-    chart = _save(folder, turn.id, reply.image.name, reply.image.png) if reply.image else None
-    if as_json:
-        results = [
-            r.rows.as_json() | {"id": r.id, "sql": r.sql, "chart": chart if r.id == turn.result_id else None}
-            for r in answer.results
-        ]
-        text = "\n\n".join(plain_text(each.but(table=None)) for each in (*answer.cards, reply, *reply.details))
-        about = {"mission": turn.mission_id, "status": turn.status, "text": text, "verified": answer.verified}
-        if turn.status == "waiting" and reply.card:
-            about["approval"] = reply.card.id
-        typer.echo(json.dumps(about | {"model_calls": turn.model_calls, "results": results}))
-        return
-    for card in answer.cards:
-        say(plain_text(card) + "\n")
-    if turn.status != "failed":
-        shown = next((r for r in answer.results if r.id == turn.result_id and reply.image), None)
-        say(plain_text(reply.but(table=preview(shown.rows, shown.shape)) if shown else reply) + "\n")
-    for detail in reply.details:
-        say(plain_text(detail) + "\n")
-    pictures = [detail.image for detail in reply.details if detail.image]
-    lines = [
-        *([f"Chart: {chart}"] if chart else []),
-        *(f"Chart: {_save(folder, turn.id, f'{n}-{image.name}', image.png)}" for n, image in enumerate(pictures, 1)),
-        *(f"File: {_save(folder, turn.id, file.name, file.content)}" for file in reply.files),
-        *_how_to_settle([*answer.cards, reply]),
-        *(f"Try: {button.says or button.label}" for button in reply.suggestions),
-        *([f"Mission: {turn.mission_id}"] if turn.transcript else []),
-    ]
-    say("\n".join(lines))
-
-
-def _save(folder: Path, turn_id: str, name: str, content: bytes) -> str:
-    """The turn's id in the name keeps one answer from overwriting another."""
-    path = (folder / name).with_stem(f"{Path(name).stem}-{turn_id[-6:]}").resolve()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise Refusal(f"{path} could not be saved: {error.strerror}.") from None
-    return str(path)
+_OF_ROWS = ("columns", "rows", "row_count", "truncated")
 
 
 def say(text: str) -> None:
     """Text from the data must not reach the terminal as escape sequences."""
     if text:
         typer.echo(_CONTROL.sub(" ", text))
+
+
+def print_json(document: object) -> None:
+    typer.echo(json.dumps(document))
+
+
+def print_table(rows: list[tuple[str, ...]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_reply(reply: "Reply") -> None:
+    from core.rendering.plain import plain_text
+
+    say(plain_text(reply))
+
+
+def print_applied(applied: "Applied", *, dry_run: bool) -> None:
+    made = "Not applied: this was a dry run." if dry_run else "Applied."
+    say("\n".join([*applied.differences, *applied.notes, made if applied.differences else "Nothing to change."]))
+
+
+def print_outcome(outcome: Document, *, as_json: bool, flags: str = "") -> None:
+    """`flags` are those that a further command would need."""
+    if not as_json:
+        texts = [file for file in outcome.get("files", ()) if file["media_type"] == "text/plain"]
+        attached = [f"\n{file['name']}:\n{base64.b64decode(file['content']).decode()}" for file in texts]
+        say("\n".join([outcome["display"]["text"], *attached, *_offers(outcome, flags)]))
+    elif "result" in outcome:
+        print_json({key: outcome["result"][key] for key in _OF_ROWS})
+    else:
+        keys = ("status", "approval") if outcome["status"] == "waiting" else ("status", "text", "approval", "facts")
+        print_json({key: outcome[key] for key in keys if key in outcome})
+
+
+def print_answer(answer: Document, folder: Path, *, as_json: bool, flags: str = "") -> None:
+    if as_json:
+        return print_json(with_files_saved(answer, folder))
+    if text := answer["display"]["text"]:
+        say(text + "\n")
+    kinds = {"image/png": "Chart"}
+    lines = [
+        *(f"{kinds.get(file['media_type'], 'File')}: {_save(folder, file)}" for file in answer.get("files", ())),
+        *_offers(answer, flags),
+        *(f"Try: {suggestion}" for suggestion in answer["display"]["suggestions"]),
+        *(
+            [f"Mission: {answer['mission']}"]
+            if answer["mission"] and (answer["results"] or answer["model_calls"])
+            else []
+        ),
+    ]
+    return say("\n".join(lines))
+
+
+def with_files_saved(answer: Document, folder: Path) -> Document:
+    """Charts and files become their paths on this machine. A result's CSV is left out, as its rows are there."""
+    files = answer.get("files", ())
+    charts = {file["result"]: _save(folder, file) for file in files if "result" in file}
+    others = [_save(folder, file) for file in files if "result" not in file and not file.get("optional")]
+    kept = {key: value for key, value in answer.items() if key not in ("files", "display")}
+    results = [result | {"chart": charts.get(result["id"])} for result in answer["results"]]
+    return kept | {"results": results} | ({"files": others} if others else {})
+
+
+def _offers(document: Document, flags: str) -> list[str]:
+    return [f"{o['label']}: sayso {o['action']} {o['approval']}{flags}" for o in document["display"]["offers"]]
+
+
+def _save(folder: Path, file: Document) -> str:
+    """A tag in the name keeps one answer from overwriting another."""
+    name = Path(Path(file["name"]).name)
+    path = (folder / name).with_stem(f"{name.stem}-{secrets.token_hex(3)}").resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.write_bytes(base64.b64decode(file["content"]))
+    except OSError as error:
+        raise Refusal(f"{path} could not be saved: {error.strerror}.") from None
+    return str(path)

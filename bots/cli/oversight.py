@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bots.cli.home import opened
+from bots.cli.output import print_reply, say
 
 if TYPE_CHECKING:
     from core.features.admin.audit_report import Line
@@ -29,19 +30,16 @@ class Outcome(StrEnum):
 def status() -> None:
     """Show people and links, sources, the model, approvals and the queue."""
     with opened() as sayso, sayso.db.begin(writing=False) as tx:
-        from bots.cli.output import print_outcome
-
-        print_outcome(sayso.administration.status(tx), as_json=False)
+        print_reply(sayso.administration.status(tx))
 
 
 @app.command()
 def access(email: Annotated[str, typer.Argument(metavar="EMAIL")]) -> None:
     """Explain what a person can see, and through which grants."""
     with opened() as sayso, sayso.db.begin(writing=False) as tx:
-        from bots.cli.output import print_outcome
         from core.features.admin.access_report import explain_access
 
-        print_outcome(explain_access(tx, email), as_json=False)
+        print_reply(explain_access(tx, email))
 
 
 @app.command()
@@ -89,7 +87,6 @@ def _print_csv(lines: Iterable["Line"]) -> None:
 
 
 def _print_readably(lines: Iterable["Line"]) -> int:
-    from bots.cli.output import say
 
     shown = 0
     for line in lines:

@@ -1,13 +1,13 @@
 """Commands that run Sayso, or connect it to a chat platform."""
 
 from contextlib import AbstractAsyncContextManager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bots.cli.home import opened, operator
+from bots.cli.output import print_answer
 from core.errors import Refusal
 
 app = typer.Typer()
@@ -30,8 +30,7 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="sayso-demo-") as scratch:
         apart = {"sayso_home": Path(scratch, "home"), "sayso_database_url": None}
         with opened(Settings.read().model_copy(update=apart), create=True, serving=True) as sayso:
-            from bots.cli.asking import take_turn
-            from bots.cli.output import print_answer
+            from bots.cli.local import call_as
             from bots.playground.company import write_company
             from bots.server import playing
             from core.workspace.file import WorkspaceFile
@@ -42,23 +41,19 @@ def demo(
                 if not once:
                     return await _until_stopped(playing(sayso), "The playground is at {}. Press Ctrl+C to stop.")
                 typer.echo(f"> {_DEMO_QUESTION}\n")
-                answer = await take_turn(sayso, "admin@example.com", _DEMO_QUESTION)
-                return print_answer(
-                    replace(
-                        answer,
-                        reply=answer.reply.but(files=(), suggestions=()),
-                        turn=replace(answer.turn, transcript=()),
-                    ),
-                    Path.cwd(),
-                    as_json=False,
-                )
+                call = call_as(sayso, "admin@example.com")
+                turn = (await sayso.desk.answer_here(call, _DEMO_QUESTION)).turn
+                answer = (await sayso.service.answer(call, turn.id, full=True)).model_dump()
+                # The scratch home goes with this command, so there is no mission to carry on.
+                answer["display"]["suggestions"] = []
+                return print_answer(answer | {"mission": "", "files": answer["files"][:1]}, Path.cwd(), as_json=False)
 
             asyncio.run(run())
 
 
 @app.command()
 def serve() -> None:
-    """Run Sayso: every chat platform that is set up, and /healthz."""
+    """Run Sayso: every chat platform that is set up, the scheduler, the API, MCP and A2A."""
     import asyncio
 
     with opened(serving=True) as sayso:

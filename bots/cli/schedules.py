@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bots.cli.asking import As, Json, act
+from bots.cli.caller import AsOrMe, Json, act
 from core.errors import Refusal
 
 app = typer.Typer()
@@ -44,6 +44,6 @@ def preview(
 
 
 @schedule.command("list")
-def list_all(email: As, as_json: Json = False) -> None:
+def list_all(email: AsOrMe = None, as_json: Json = False) -> None:
     """List the schedules that a person looks after."""
     act(email, "list_schedules", as_json)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bots.cli.home import opened, operator
+from bots.cli.output import say
 from core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -49,7 +50,6 @@ def add(
 @app.command("list")
 def list_all() -> None:
     """Show each source, its tables, and whether its refresh is failing."""
-    from bots.cli.output import say
     from core.workspace.source_status import status_of
     from core.workspace.stored import load_workspace
 
@@ -81,7 +81,6 @@ def browse(place: Place, include: Include = None, page: Annotated[int, typer.Opt
     """List what a place or a source holds, and copy nothing."""
     import asyncio
 
-    from bots.cli.output import say
     from core.features.sources.browsing import page_of
 
     with opened(create=True) as sayso:
@@ -99,8 +98,6 @@ def _increment(text: str) -> tuple[str, dict[str, object]]:
 
 def _change(action: str, work: Callable[["DirectSources"], Awaitable[list[str]]], *, create: bool = False) -> None:
     import asyncio
-
-    from bots.cli.output import say
 
     with opened(create=create) as sayso:
         say("\n".join(asyncio.run(sayso.sources.audited(operator(), action, work(sayso.sources)))))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bots.cli.home import opened, operator
+from bots.cli.output import print_applied
 from core.errors import Refusal
 
 app = typer.Typer()
@@ -34,7 +35,6 @@ def apply(
     """Check a workspace file, show the difference and apply it."""
     import asyncio
 
-    from bots.cli.output import print_applied
     from core.workspace.file import Mistake, WorkspaceFile
 
     read = WorkspaceFile.read(file)

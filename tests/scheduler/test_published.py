@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from core.actions.action import Request
 from core.errors import Forbidden, NotFound, Refusal
 from core.rendering.plain import plain_text

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from core.actions.action import Arguments, Request
 from core.actions.origin import Origin
 from core.actions.registry import Registry

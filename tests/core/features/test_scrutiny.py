@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from core.actions.action import Request
 
 BY_CUSTOMER = "FROM orders o JOIN customers c ON c.id = o.customer_id"

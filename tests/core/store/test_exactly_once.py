@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from bots.server import open_sayso
 from core.actions.action import Request
 from core.settings import Settings

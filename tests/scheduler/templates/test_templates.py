@@ -1,10 +1,11 @@
 import pytest
 
-from bots.cli.asking import call_as, take_turn
+from bots.cli.local import call_as
 from core.errors import Refusal
 from scheduler.templates import fill_template
 from scheduler.templates.library import read_library
 from tests.demo import demo as demo
+from tests.typist import take_turn
 
 ADMIN = "admin@example.com"
 

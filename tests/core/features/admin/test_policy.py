@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from bots.cli.local import call_as
 from bots.cli.output import print_answer
 from core.clock import system_clock
 from core.errors import Refusal
@@ -73,7 +74,10 @@ async def test_a_purge_leaves_no_byte_of_an_old_mission_but_the_audit(world, adm
     await world.press(builder, await world.ask(builder, f"sql CREATE TABLE my.zoo AS {select}"), "Decline")
     await terminal.says(f"sql {select}")
     await terminal.says("csv")
-    print_answer(terminal.answer, world.settings.saved_dir, as_json=False)
+    told = await world.sayso.service.answer(
+        call_as(world.sayso, "builder@example.com"), terminal.answer.turn.id, full=True
+    )
+    print_answer(told.model_dump(), world.settings.saved_dir, as_json=False)
     os.utime(next(world.settings.saved_dir.iterdir()), (world.now.timestamp(),) * 2)
     await world.sayso.db.write(put_note, "a file on offer", marker, world.now + timedelta(days=1))
 

@@ -1,11 +1,12 @@
 import pytest
 
-from bots.cli.asking import call_as, take_turn
+from bots.cli.local import call_as
 from core.actions.action import Request
 from core.actions.recipes import Recipe
 from core.agent.tools import describe
 from core.errors import NotUnderstood
 from tests.demo import demo as demo
+from tests.typist import take_turn
 from tests.world import apply_text
 
 ADMIN = "admin@example.com"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from core.actions.action import Request
 from core.errors import Refusal
 from tests.company import NOW, WORKSPACE

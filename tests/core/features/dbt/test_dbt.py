@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bots.cli.asking import call_as
+from bots.cli.local import call_as
 from core.actions.action import Request
 from core.actions.origin import Origin
 from core.errors import Refusal

@@ -2,12 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from bots.cli.asking import take_turn
 from core.agent.allowed import allow, remove
 from core.agent.providers import Endpoint
 from core.store import schema
 from tests.fakes.model import API_KEY, call
 from tests.scenarios.test_schedules import REVIEW, approved, at
+from tests.typist import take_turn
 
 OWN = "sk-" + "a1B2" * 8
 

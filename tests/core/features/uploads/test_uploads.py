@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from bots.cli.asking import call_as, take_turn
+from bots.cli.local import call_as
 from core.data.files import ReadOptions
 from core.delivery.inbox import Attachment
 from core.errors import Refusal
 from core.features.uploads.holding import Dropped
 from core.rendering.plain import plain_text
+from tests.typist import take_turn
 from tests.workbooks import workbook
 from tests.world import apply_text
 
