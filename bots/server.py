@@ -249,6 +249,7 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
     # The SDKs take most of a second to import, which commands such as `sql` should not pay.
     from aiohttp import web
 
+    from bots.api.mcp.mount import Mount
     from bots.api.site import open_api
     from bots.slack.adapter import SlackAdapter, open_slack
     from bots.teams.adapter import TeamsAdapter, open_teams
@@ -259,6 +260,7 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
     async with contextlib.AsyncExitStack() as stack:
         site = web.Application()
         await stack.enter_async_context(open_api(site, settings, sayso.door, sayso.service))
+        await stack.enter_async_context(Mount(sayso.db, settings, sayso.door, sayso.service, sayso.clock).on(site))
         adapters: dict[str, SlackAdapter | TeamsAdapter] = {}
         if settings.slack_bot_token or settings.slack_app_token:
             adapters["slack"] = await stack.enter_async_context(open_slack(settings, sayso.inbox))
