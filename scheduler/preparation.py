@@ -8,17 +8,21 @@ from core.actions.action import Call
 from core.actions.runner import Runner
 from core.agent.history import said
 from core.agent.prompt import question
+from core.conversation.answer import Answer
 from core.conversation.conversation import Conversation
 from core.errors import Refusal
 from core.features.briefs.composer import Brief, Composer
 from core.missions.turns import Turn
 from core.rendering.plain import plain_text
+from core.rendering.reply import Reply
 from core.workspace.reader import Reader
 from core.workspace.view import View
 from scheduler.conditions import crosses_threshold, found_something, measure
 from scheduler.destinations import Destinations
 from scheduler.freshness import staleness
 from scheduler.schedule import Schedule
+
+NOTHING_TO_REPORT = Reply(text="Nothing to report: its condition does not hold for the data that you can see.")
 
 
 class Preparation:
@@ -60,12 +64,17 @@ class Preparation:
         return brief.noting([*notes, *because, *stale])
 
 
-def answered(turn: Turn, view: View, brief: Brief | None) -> Turn:
-    """The turn as a later question in its mission will find it."""
+def answered(turn: Turn, view: View, brief: Brief | None) -> Answer:
+    """As a later question in its mission, or a program that fetches the mission, will find it."""
     turn = replace(turn, status="answered")
     if brief is None:
-        return turn
-    words = "\n\n".join(plain_text(reply) for reply in (brief.reply, *brief.reply.details))
+        return Answer(turn, NOTHING_TO_REPORT)
     followed = next((result.id for result in brief.results if result.query), None)
-    transcript = (question(view, turn.text), said(words))
-    return replace(turn, transcript=transcript, footprint=brief.reply.footprint, result_id=followed)
+    transcript = (question(view, turn.text), said(in_words(brief.reply)))
+    turn = replace(turn, transcript=transcript, footprint=brief.reply.footprint, result_id=followed)
+    # Its picture is of the tiles, and would be taken for that of the result that is followed.
+    return Answer(turn, brief.reply.but(image=None), brief.results)
+
+
+def in_words(reply: Reply) -> str:
+    return "\n\n".join(map(plain_text, (reply, *reply.details)))

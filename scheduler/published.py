@@ -11,6 +11,7 @@ from core.actions.gate import check_action, check_way_in
 from core.actions.origin import SCHEDULED, Origin
 from core.actions.recipes import Recipe
 from core.clock import Clock
+from core.conversation.answer import keep
 from core.errors import NotFound, Refusal
 from core.features.briefs.composer import Brief
 from core.linking.account import EVERYONE
@@ -21,7 +22,7 @@ from core.rendering.reply import Fact, Reply
 from core.store.database import Database
 from core.workspace.view import View, Views, spoken_form
 from scheduler.pinning import view_at
-from scheduler.preparation import Preparation, answered
+from scheduler.preparation import NOTHING_TO_REPORT, Preparation, answered
 from scheduler.publishing import PUBLISH, PUBLISHER
 from scheduler.rights import OfSchedule
 from scheduler.schedule import Destination, Schedule, find_schedule, find_schedules
@@ -93,13 +94,13 @@ class Published:
         to_caller = schedule.but(
             destination=Destination(kind="person", target=view.account.id, name=view.account.email)
         )
-        ended = replace(turn, status="failed")
         try:
             brief = await self._preparation.brief(as_caller, turn, to_caller, (), None)
-            ended = answered(turn, view, brief)
-        finally:
-            await self._db.write(end_turn, ended, self._clock())
-        reply = brief.reply if brief else Reply(text="Nothing to report: its condition does not hold for your data.")
+        except BaseException:
+            await self._db.write(end_turn, replace(turn, status="failed"), self._clock())
+            raise
+        await self._db.write(keep, answered(turn, view, brief), self._clock())
+        reply = brief.reply if brief else NOTHING_TO_REPORT
         return Called(**dict(reply.but(exposure="asker")), mission_id=turn.mission_id, brief=brief)
 
     def _begin(self, tx: Connection, view: View, summons: Summons) -> tuple[Schedule, Turn]:

@@ -11,6 +11,7 @@ from core.actions.action import Call
 from core.actions.origin import SCHEDULED, Origin
 from core.actions.runner import WENT_WRONG
 from core.clock import Clock
+from core.conversation.answer import keep
 from core.delivery.receipts import Receipt
 from core.errors import Refusal
 from core.features.briefs.composer import Brief
@@ -115,7 +116,7 @@ class Runs:
 
     def _send(self, tx: Connection, begun: _Begun, brief: Brief | None) -> None:
         run, schedule = begun.run, begun.schedule
-        end_turn(tx, answered(begun.turn, begun.call.view, brief), self._clock())
+        keep(tx, answered(begun.turn, begun.call.view, brief), self._clock())
         if brief is None:
             return _end(tx, run, schedule, "quiet")
         try:
