@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from a2a.helpers import get_message_text, new_message
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
+from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.server.routes.jsonrpc_dispatcher import JsonRpcDispatcher
 from a2a.types import ListTasksRequest, ListTasksResponse, Message, SendMessageRequest
 from a2a.utils import errors
 from starlette.requests import Request as HttpRequest
+from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
 from bots.api.a2a.parts import MEDIA_TYPES, parts_of
@@ -30,7 +32,11 @@ class Agent(RequestHandler):
         self._schedule_id = schedule_id
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        response = await JsonRpcDispatcher(self, enable_v0_3_compat=True).handle_requests(HttpRequest(scope, receive))
+        dispatcher = JsonRpcDispatcher(self, enable_v0_3_compat=True)
+        try:
+            response = await dispatcher.handle_requests(HttpRequest(scope, receive))
+        except UnicodeEncodeError:  # from echoing an id with half a surrogate pair in it
+            response = JSONResponse(build_error_response(None, errors.InvalidRequestError("That is not Unicode.")))
         await response(scope, receive, send)
 
     @validate_request_params
@@ -56,13 +62,13 @@ class Agent(RequestHandler):
     async def on_get_extended_agent_card(self, _params: object, _context: ServerCallContext) -> NoReturn:
         raise errors.UnsupportedOperationError("There is no more to this agent than its card says.")
 
-    async def _no_task(self, _params: object, _context: ServerCallContext) -> NoReturn:
+    async def _no_task(self, *_args: Any, **_named: Any) -> NoReturn:
         raise errors.TaskNotFoundError(_NO_TASKS)
 
-    async def _no_push(self, _params: object, _context: ServerCallContext) -> NoReturn:
+    async def _no_push(self, *_args: Any, **_named: Any) -> NoReturn:
         raise errors.PushNotificationNotSupportedError(_NO_PUSH)
 
-    def _no_stream(self, _params: object, _context: ServerCallContext) -> AsyncGenerator[NoReturn]:
+    def _no_stream(self, *_args: Any, **_named: Any) -> AsyncGenerator[NoReturn]:
         raise errors.UnsupportedOperationError("This agent does not stream. Use SendMessage.")
 
     on_get_task = on_cancel_task = _no_task

@@ -9,7 +9,7 @@ from bots.api.documents import ResultDocument
 from bots.api.route import JSON
 from core.data.rows import Cell
 from core.missions.results import Result
-from core.rendering.plain import plain_text
+from scheduler.preparation import in_words
 from scheduler.published import Called
 
 TEXT, PNG = "text/plain", "image/png"
@@ -27,7 +27,7 @@ def parts_of(called: Called, wanted: Collection[str]) -> list[Part]:
     for result_id, image in charts.items() if PNG in wanted else ():
         parts.append(chart := new_raw_part(image.png, PNG, image.name))
         chart.metadata.update({"result": result_id, "alt": image.alt})
-    words = new_text_part("\n\n".join(plain_text(each) for each in (called, *called.details)), TEXT)
+    words = new_text_part(in_words(called), TEXT)
     return [words, *parts] if TEXT in wanted or not parts else parts
 
 

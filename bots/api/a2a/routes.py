@@ -12,6 +12,7 @@ from scheduler.published import Listed
 from scheduler.publishing import address_of
 from scheduler.schedule import Schedule
 
+_AGENT = r"/{schedule:\w+}"
 _CARD = "/.well-known/agent-card.json"
 
 
@@ -33,8 +34,8 @@ class Agents:
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("", self.list_all),
-            web.get("/{schedule}" + _CARD, self.card),
-            web.post("/{schedule}", self.call),
+            web.get(_AGENT + _CARD, self.card),
+            web.post(_AGENT, self.call),
         ]
 
     async def list_all(self, request: web.Request) -> web.Response:
