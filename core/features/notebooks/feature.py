@@ -48,7 +48,7 @@ class Notebooks:
 
     def actions(self) -> list[Action[Any]]:
         export = Command("export as notebook", _EXPORTING, "Take this mission with you; or as streamlit, dash, gradio")
-        listing = Command("", "(?:my )?exports", "")
+        listing = Command("", "(?:list|list my|my) exports", "")
         delete = Command("", r"delete (?:export )?(?P<id>x_[0-9a-f]+)", "")
         return [
             Action("export_mission", Export, self.export, kind="create", command=export),
@@ -76,7 +76,7 @@ class Notebooks:
                 "It holds no data and no token. Instead of signing in, you can set SAYSO_TOKEN; read-only is enough.",
                 "Whoever you give it to runs it with their own access. "
                 f"If that covers it, they see its queries and its title, “{outline.title}”.",
-                "It works until you delete it. Say “exports” to see yours.",
+                "It works until you delete it. Say “my exports” to see yours.",
             ),
             files=(file,),
             footprint=outline.context,
@@ -114,5 +114,5 @@ def _keep(tx: Connection, account_id: str, outline: Outline, now: datetime) -> s
 
 def _delete(tx: Connection, account_id: str, export_id: str) -> None:
     if export_id not in (each.id for each in exports_of(tx, account_id)):
-        raise NotFound("You have no export with that id. Say “exports” to see yours.")
+        raise NotFound("You have no export with that id. Say “my exports” to see yours.")
     remove(tx, export_id)

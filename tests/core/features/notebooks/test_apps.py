@@ -20,9 +20,12 @@ MARKUP = "<img src=x id=injected> **bold** ${6*7} {{value}} $1 and $2"
 QUESTIONS = (
     "revenue by customer last month",
     f"sql SELECT '{MARKUP}' AS \"{MARKUP}\"",
-    f"sql SELECT ordered_on, gross + 12345678901234567890.12 AS exact, NULL AS gap, "
+    "sql SELECT ordered_on, gross + 12345678901234567890.12 AS exact, nullif(id, 2) + 9007199254740992 AS whole, "
     f"'{MARKUP}' AS \"{MARKUP}\" FROM orders",
+    "sql SELECT id, region FROM orders LIMIT 0",
+    "sql SELECT TIMESTAMPTZ '2026-07-01 10:00:00+00' AS zoned, NULL::BOOLEAN AS gap, 1::HUGEINT << 100 AS huge",
 )
+CELLS = ("90000", "<!here> & Co", "12345678901234637890.12", "9007199254740993", "2026-12-31", "12:00", str(2**100))
 
 pytestmark = [
     pytest.mark.services,
@@ -54,7 +57,7 @@ async def started(environment, *arguments):
 async def page():
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield await browser.new_page(viewport={"width": 1100, "height": 1900})
+        yield await browser.new_page(viewport={"width": 1100, "height": 2400})
 
 
 @pytest.mark.parametrize("target", ["streamlit", "dash", "gradio"])
@@ -66,16 +69,25 @@ async def test_it_shows_the_results_as_text_and_asks_nothing_of_other_hosts(worl
         await expect(page.get_by_role("heading", name="Revenue by customer last month")).to_be_visible(timeout=60_000)
         await expect(page.locator("img[src^='data:image/png']").first).to_be_visible()
         await expect(page.locator("p", has_text=MARKUP).first).to_be_visible()
-        for cell in ("90000.00", "12345678901234637890.12", "2026-12-31", "<!here> & Co"):
-            await expect(page.get_by_role("gridcell").filter(has_text=cell).first).to_be_attached(timeout=20_000)
+        for cell in CELLS:
+            await expect(page.locator("[role=gridcell]", has_text=cell).first).to_be_attached(timeout=20_000)
         await page.screenshot(path=tmp_path / f"{target}.png")
         assert "200000" not in await page.content()
         assert not await page.locator("#injected, img[src=x]").count()
 
         await say(world.sayso, "viewer", f"delete export {exported.id}")
-        await page.reload()
+        await (page.get_by_role("button", name="Refresh").click() if target == "streamlit" else page.reload())
         await expect(page.get_by_text("This export was not found")).to_be_visible(timeout=60_000)
         assert [url for url in asked if re.match("https?:", url) and not url.startswith(address)] == []
-        if target != "streamlit":  # which checks it on the WebSocket that carries the data
-            async with aiohttp.request("GET", address, headers={"Host": "example.com"}) as response:
-                assert response.status == 400
+        assert await answers(address, target, address.removeprefix("http://"))
+        assert not await answers(address, target, "example.com")
+
+
+async def answers(address, target, host):
+    """Streamlit checks the name on the WebSocket that carries its data."""
+    async with aiohttp.ClientSession(address, headers={"Host": host}, raise_for_status=True) as session:
+        try:
+            async with session.ws_connect("/_stcore/stream") if target == "streamlit" else session.get("/"):
+                return True
+        except aiohttp.ClientResponseError:
+            return False

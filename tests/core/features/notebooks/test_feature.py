@@ -25,7 +25,7 @@ async def opened(sayso, name, export_id):
         ("export mission m_0a1b as streamlit", {"mission": "m_0a1b", "format": "streamlit"}),
         ("export m_0a1b as a gradio app", {"mission": "m_0a1b", "format": "gradio"}),
         ("export notebook sales by region", None),
-        ("exports by country last month", None),
+        ("exports", None),
     ],
 )
 def test_the_command_is_a_whole_message(sayso, text, arguments):
@@ -74,9 +74,9 @@ async def test_only_its_maker_lists_and_deletes_it(sayso):
     with pytest.raises(Forbidden):
         await sayso.runner.run(call_as(sayso, "viewer", "read"), Request("export_mission", {"mission": mission}))
 
-    (fact,) = (await say(sayso, "viewer", "exports")).reply.facts
+    (fact,) = (await say(sayso, "viewer", "my exports")).reply.facts
     assert (fact.label, fact.value.endswith(export_id)) == ("Revenue last month", True)
-    assert not (await say(sayso, "builder", "exports")).reply.facts
+    assert not (await say(sayso, "builder", "my exports")).reply.facts
     with pytest.raises(NotFound):
         await sayso.runner.run(call_as(sayso, "builder"), Request("delete_export", {"id": export_id}))
     with pytest.raises(Refusal, match="no brief of that name"):

@@ -113,3 +113,5 @@ async def test_each_failure_is_one_sentence_and_a_token_goes_nowhere_else(world,
             await serving
     assert tokens_seen == ["Bearer given", None]
     assert (await failure()).startswith("No Sayso answered")
+    monkeypatch.setenv("SAYSO_URL", world.address.replace("http://", "ftp://"))
+    assert "https address" in await failure()
