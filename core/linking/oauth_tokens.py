@@ -100,6 +100,8 @@ def held_by_refresh(tx: Connection, refresh: str, now: datetime) -> Held | None:
 
 def rotate(tx: Connection, token_id: str, refresh: str, rights: OAuthRights, now: datetime) -> Issued | None:
     """None for a spent refresh token, so that ending the sign-in is committed."""
+    # Revoking locks this row and then the refresh token's. The other order could deadlock with it.
+    tx.execute(select(tokens.c.id).where(tokens.c.id == token_id).with_for_update())
     successor, its = f"{_family(refresh)}.{new_secret()}", refresh_tokens.c.token_id == token_id
     current = update(refresh_tokens).where(its, refresh_tokens.c.digest == digest(refresh))
     if tx.execute(current.values(digest=digest(successor), issued_at=now)).rowcount:

@@ -26,7 +26,7 @@ ROOM = 30_000
 _ROWS_OF_A_PAST_TURN = 10
 _LONGEST_FILE = 200_000
 _WAITING = "This is waiting for approval, and nothing has changed yet. Only a person can approve it, in chat."
-_BULK = {"results", "result", "files", "display"}
+_BULK = {"results", "result", "files", "display", "facts"}
 
 Fields = dict[str, Any]
 

@@ -102,9 +102,7 @@ _ENTRIES = {
         f"Run one DuckDB query on the tables that list_tables names, under the person's access. {_ROWS_AND_CHART}",
     ),
 }
-_WRITING = (
-    " A change to data returns status `waiting` for the person to approve, unless they let such changes go ahead."
-)
+_WRITING = " It can also change tables: status is then `waiting` for approval, unless the person lets that go ahead."
 
 
 class Tools:

@@ -167,3 +167,13 @@ async def test_registering_is_limited_and_only_a_used_registration_lasts(world, 
     for row in world.rows(schema.oauth_clients):
         status = (await http.get(authorize_path(client, client_id=row.id))).status
         assert status == (200 if row.id == client["client_id"] else 400)
+
+
+@pytest.mark.services
+async def test_a_sign_in_begun_on_one_server_is_finished_on_another(world, http, manager, client):
+    page = await (await http.get(authorize_path(client))).text()
+    await world.start()
+    async with aiohttp.ClientSession(world.address) as other:
+        _, outcome = await decide(world, other, manager, page)
+        issued = await redeem(other, client, URL(outcome["go_to"]).query["code"])
+        assert (await ping(other, issued["access_token"])).status == 200

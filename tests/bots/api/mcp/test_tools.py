@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import aiohttp
 import pytest
 from mcp import MCPError
 
@@ -12,6 +13,7 @@ from tests.bots.api.mcp.clients import connected, ping, token_for
 from tests.fakes.model import call
 
 COPY = "CREATE TABLE my.copy AS FROM orders"
+DELETE = "DELETE FROM my.copy WHERE id = 8"
 
 
 async def used(client, tool, **arguments):
@@ -100,25 +102,27 @@ async def test_the_actions_tools_obey_grants_and_long_results_are_paged(world):
 async def test_a_write_waits_and_only_the_person_can_approve_it(world):
     builder, counting = world.linked("builder"), "SELECT count(*) FROM my.copy"
     async with connected(world, token_for(world, "builder", "approve")) as client:
+        await used(client, "run_sql", sql=COPY)
         async with world.watching(builder) as cards:
-            waiting = await used(client, "run_sql", sql=COPY)
+            waiting = await used(client, "run_sql", sql=DELETE)
         assert waiting["status"] == "waiting" and "waiting for approval" in waiting["note"]
         for words in (f"approve {waiting['approval']}", "autonomy change go ahead"):
             assert "own say-so" in await refused(client, "ask_data_agent", question=words)
         assert world.rows(schema.autonomy) == []
-        assert "copy" in await refused(client, "run_sql", sql=counting)
+        assert (await used(client, "run_sql", sql=counting))["result"]["rows"] == [[8]]
 
         await world.press(builder, cards[0], "Approve")
-        assert (await used(client, "run_sql", sql=counting))["result"]["rows"] == [[8]]
+        assert (await used(client, "run_sql", sql=counting))["result"]["rows"] == [[7]]
 
 
 @pytest.mark.services
 async def test_a_write_that_the_agent_makes_waits_too(world):
-    world.model.will(call("change_data", sql=COPY))
+    world.model.will(call("change_data", sql=DELETE))
     async with connected(world, token_for(world, "builder", "approve")) as client:
-        answer = await used(client, "ask_data_agent", question="Please make me a copy of the orders")
+        await used(client, "run_sql", sql=COPY)
+        answer = await used(client, "ask_data_agent", question="Please delete the eighth order from my copy")
     assert answer["status"] == "waiting" and "waiting for approval" in answer["note"]
-    assert [(row.id, row.state) for row in world.rows(schema.approvals)] == [(answer["approval"], "waiting")]
+    assert [row.id for row in world.rows(schema.approvals) if row.state == "waiting"] == [answer["approval"]]
 
 
 @pytest.mark.services
@@ -145,9 +149,9 @@ async def test_the_list_fits_the_token_the_role_and_the_policy(world):
 
 
 @pytest.mark.services
-async def test_behind_a_proxy_the_public_address_is_the_only_origin_and_the_issuer(world, http):
+async def test_behind_a_proxy_the_public_address_is_the_only_origin_and_the_issuer(world):
     await world.start(SAYSO_PUBLIC_URL="https://sayso.example.com/")
-    async with type(http)(world.address) as proxy:
+    async with aiohttp.ClientSession(world.address) as proxy:
         token = token_for(world, "viewer")
         assert (await ping(proxy, token, Host="sayso.internal:3978")).status == 200
         assert (await ping(proxy, token, Host="sayso.example.com", Origin="https://sayso.example.com")).status == 200
@@ -161,9 +165,9 @@ async def test_behind_a_proxy_the_public_address_is_the_only_origin_and_the_issu
 
 
 @pytest.mark.services
-async def test_without_tls_there_are_bearer_tokens_and_no_oauth(world, http):
+async def test_without_tls_there_are_bearer_tokens_and_no_oauth(world):
     await world.start(SAYSO_PUBLIC_URL="http://sayso.example.com")
-    async with type(http)(world.address) as plain:
+    async with aiohttp.ClientSession(world.address) as plain:
         assert (await ping(plain, token_for(world, "viewer"))).status == 200
         assert "resource_metadata" not in (await ping(plain, "")).headers["WWW-Authenticate"]
         assert "needs an https address" in await (await plain.post("/register", json={})).text()
