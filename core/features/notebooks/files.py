@@ -48,7 +48,8 @@ def _as_notebook(source: str) -> dict[str, object]:
     """The template is Markdown, and then cells of code that each start with `# %%`."""
     introduction, *code = (cell.strip() for cell in source.split("\n# %%\n"))
     unrun: dict[str, object] = {"cell_type": "code", "execution_count": None, "outputs": []}
-    cells = [{"cell_type": "markdown", "source": introduction}, *({**unrun, "source": cell} for cell in code)]
+    cells: list[dict[str, object]] = [{"cell_type": "markdown", "source": introduction}]
+    cells += [unrun | {"source": cell} for cell in code]
     return {
         "nbformat": 4,
         "nbformat_minor": 5,
