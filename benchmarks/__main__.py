@@ -4,7 +4,7 @@ import functools
 import tempfile
 from pathlib import Path
 
-from benchmarks import change_preview, chart_question, crowd, large_file, weekly_review
+from benchmarks import change_preview, chart_question, crowd, large_file, ways_in, weekly_review
 from benchmarks.stage import PEOPLE, Stage, report
 
 
@@ -21,6 +21,7 @@ async def commands() -> None:
 
 PARTS = {
     "chart": lambda: chart_question.measure(stage(1_000_000), options.vanna),
+    "ways": lambda: ways_in.measure(stage(1_000_000)),
     "crowd": lambda: crowd.measure(stage(1_000_000)),
     "change": lambda: change_preview.measure(Path(scratch)),
     "review": lambda: weekly_review.measure(stage(10_000_000)),

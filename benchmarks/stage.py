@@ -47,6 +47,12 @@ people:
 
 
 @dataclass(frozen=True)
+class Server:
+    pid: int
+    address: str
+
+
+@dataclass(frozen=True)
 class Stage:
     folder: Path
 
@@ -68,9 +74,12 @@ class Stage:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SAYSO_", "AI_", "SLACK_", "TEAMS_"))}
         return inherited | {"SAYSO_HOME": str(self.folder / "home"), "SAYSO_PORT": "0"}
 
+    def output(self, *arguments: str) -> str:
+        return subprocess.check_output([SAYSO, *arguments], env=self.environment, text=True).strip()
+
     def time_command(self, *arguments: str) -> float:
         started = time.perf_counter()
-        subprocess.run([SAYSO, *arguments], env=self.environment, check=True, stdout=subprocess.DEVNULL)
+        self.output(*arguments)
         return time.perf_counter() - started
 
     def database(self) -> contextlib.closing[Database]:
@@ -91,18 +100,23 @@ class Stage:
                     link(
                         tx, Identity(*slack.identity(person)), account_named(tx, f"{name}@example.com"), system_clock()
                     )
-            environment = self.environment | slack.environment | (model.environment if model else {})
-            server = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.PIPE)
-            try:
-                await slack.connected((await server.stdout.readline()).decode().split()[-1].rstrip("."))
+            async with self.server(slack.environment | (model.environment if model else {})) as server:
+                await slack.connected(server.address)
                 yield slack, people[:-1]
                 with self.database() as db:  # files follow their charts, and must not be left for the next server
                     unfinished = select(jobs.c.id).where(jobs.c.finished_at.is_(None))
                     while await db.read(lambda tx: tx.scalar(unfinished)):  # noqa: ASYNC110
                         await asyncio.sleep(0.2)
-            finally:
-                server.terminate()
-                await server.wait()
+
+    @contextlib.asynccontextmanager
+    async def server(self, variables: dict[str, str]) -> AsyncIterator[Server]:
+        environment = self.environment | variables
+        process = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.PIPE)
+        try:
+            yield Server(process.pid, (await process.stdout.readline()).decode().split()[-1].rstrip("."))
+        finally:
+            process.terminate()
+            await process.wait()
 
 
 async def time_chart(slack: FakeSlack, person: str, question: str) -> float:

@@ -228,7 +228,9 @@ def _still_published(edited: Schedule) -> str:
 
 
 async def _read_sentence(_call: Call, sentence: Sentence) -> Request:
-    found = next(filter(None, (re.fullmatch(order, sentence.text, re.IGNORECASE | re.DOTALL) for order in _ORDERS)))
+    readings = (re.fullmatch(order, sentence.text, re.IGNORECASE | re.DOTALL) for order in _ORDERS)
+    if not (found := next(filter(None, readings), None)):
+        raise Refusal("Write it as: every Monday at 9, post revenue by region here.")
     parts = {name: words for name, words in found.groupdict().items() if words}
     verb, details = parts.pop("verb", "").lower(), parts.pop("details", None)
     if details:

@@ -17,6 +17,10 @@ from tests.world import World, apply_text
 PLATFORMS = {"slack": FakeSlack, "teams": FakeTeams}
 
 
+def pytest_addoption(parser):
+    parser.addoption("--examples", type=int, default=5, help="how many cases Schemathesis tries on each operation")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def seldom_collected():
     """With litellm loaded, each full collection takes a good part of a second."""

@@ -17,15 +17,20 @@ from bots.api.service import Service
 Schema = dict[str, Any]
 
 _ABOUT = "Every call is made as the token's person, with their access. Another person's id is “not found”."
+_EVENT = {
+    "type": "object",
+    "properties": {"event": {"enum": ["progress", "answer", "error"]}, "data": {"type": "string"}},
+    "required": ["event", "data"],
+}
 _BYTES = {"type": "string", "format": "binary"}
 
 
 def openapi(routes: Sequence[Route[Any]], service: Service) -> Schema:
     taken = [*(route.inputs for route in routes), *(action.arguments for action in service.registry)]
     given = [ErrorDocument, *(each for route in routes for each in route.gives if not isinstance(each, str))]
-    modes: dict[type[BaseModel], JsonSchemaMode] = dict.fromkeys([*taken, *given], "validation")
+    modes: dict[Any, JsonSchemaMode] = dict.fromkeys([*taken, *given], "validation")
     references, whole = models_json_schema(list(modes.items()), ref_template="#/components/schemas/{model}")
-    named = {model: reference for (model, _), reference in references.items()}
+    named: dict[Any, Schema] = {model: reference for (model, _), reference in references.items()}
 
     paths: dict[str, Schema] = {}
     for route in routes:
@@ -79,6 +84,7 @@ def _operation(route: Route[Any], inputs: Schema, named: dict[type[BaseModel], S
         },
     }
     if EVENTS in content:
+        content[EVENTS] = {"schema": _EVENT}
         operation["description"] = f"As {EVENTS}, it sends `progress` events and then one `answer` or `error`."
     if route.body == "inputs":
         body = {"properties": {n: fields[n] for n in in_body}, "required": [n for n in required if n in in_body]}

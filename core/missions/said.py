@@ -1,10 +1,11 @@
 """What Sayso said at the end of each turn, kept for programs to fetch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, bindparam, func, or_, select, update
+from sqlalchemy import Connection, bindparam, func, or_, select, update
 
 from core.access.policy import Footprint
 from core.missions.turns import Status
@@ -81,6 +82,6 @@ def _words(reply: Reply) -> Reply:
     return reply.but(image=None, files=(), buttons=buttons, menus=(), details=tuple(map(_words, reply.details)))
 
 
-def _exchange(row: Row[Any]) -> Exchange:
+def _exchange(row: Sequence[Any]) -> Exchange:
     turn_id, mission_id, text, started_at, status, model_calls, said = row
     return Exchange(turn_id, mission_id, text, started_at, status, model_calls, loads(Said, said) if said else None)
