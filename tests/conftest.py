@@ -1,8 +1,11 @@
 import contextlib
 import gc
+import os
+import secrets
 import shutil
 
 import pytest
+from sqlalchemy import create_engine, make_url
 
 from bots.server import open_sayso
 from core.data import engine
@@ -52,6 +55,20 @@ def company(applied_company, tmp_path):
 def sayso(company, shared_workers):
     with open_sayso(Settings(sayso_home=company / "home"), shared_workers, lambda: NOW) as opened:
         yield opened
+
+
+@pytest.fixture
+def postgres_url():
+    """Of an empty database."""
+    if not (address := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
+        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
+    server = make_url(address).set(drivername="postgresql+psycopg")
+    name, engine = f"sayso_{secrets.token_hex(6)}", create_engine(server, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield server.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
 
 
 @pytest.fixture

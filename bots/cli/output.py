@@ -95,12 +95,13 @@ def _offers(document: Document, flags: str) -> list[str]:
 
 
 def _save(folder: Path, file: Document) -> str:
-    """A tag in the name keeps one answer from overwriting another."""
-    name = Path(Path(file["name"]).name)
-    path = (folder / name).with_stem(f"{name.stem}-{secrets.token_hex(3)}").resolve()
+    """Where its name is taken, a tag keeps one answer from overwriting another."""
+    path = folder.resolve() / Path(file["name"]).name
+    path = path.with_stem(f"{path.stem}-{secrets.token_hex(3)}") if path.exists() else path
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.write_bytes(base64.b64decode(file["content"]))
+        with path.open("xb") as saved:
+            saved.write(base64.b64decode(file["content"]))
     except OSError as error:
         raise Refusal(f"{path} could not be saved: {error.strerror}.") from None
     return str(path)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from core.access.policy import Footprint
 from core.actions.origin import Origin
@@ -20,6 +20,9 @@ Kind = Literal["read", "create", "change", "publish"]
 Stage = Literal["Analysing", "Querying", "Drawing"]
 
 Outcome = Result | Reply | Waiting
+
+ANY_CASE = BeforeValidator(lambda word: str(word).lower())
+"""For an argument that is one of a few words."""
 
 
 class Arguments(BaseModel):

@@ -1,6 +1,7 @@
 """Turns for programs and terminals, which collect their answers rather than have them posted."""
 
-from collections.abc import AsyncGenerator, Sequence
+import contextlib
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -73,34 +74,42 @@ class Desk:
 
     async def follow(self, turn_id: str) -> AsyncGenerator[Stage]:
         """What the turn is doing, at each change and at least twice a second, until it ends."""
-        with self._db.listen(_topic(turn_id)) as listener:
-            while turn_id in self._stages or await self._db.read(_is_running, turn_id):
+        with self._db.listen(_moved(turn_id)) as moved, self._db.listen(_ended(turn_id)) as ended:
+            while not ended.is_set() and (turn_id in self._stages or await self._db.read(_is_running, turn_id)):
                 yield self._stages.get(turn_id, "Analysing")
-                await woken(listener, _POLL_SECONDS)
+                await woken(moved, _POLL_SECONDS)
 
     async def on_question(self, job: Job) -> Commit | None:
         question = loads(_Question, job.payload)
-        turn, view = await self._db.read(self._load, question)
-        if not turn:  # its mission was deleted meanwhile
-            return None
-        if isinstance(view, Refusal):
-            return partial(self._end, answer=given_up(turn, str(view)))
-        if job.attempts > MOST_ATTEMPTS:
-            return partial(self._end, answer=given_up(turn))
-        return partial(self._end, answer=await self._take(Call(view, question.origin), turn, question.typed))
+        with self._working_on(question.turn_id):
+            turn, view = await self._db.read(self._load, question)
+            if not turn:  # its mission was deleted meanwhile
+                return None
+            if isinstance(view, Refusal):
+                return partial(self._end, answer=given_up(turn, str(view)))
+            if job.attempts > MOST_ATTEMPTS:
+                return partial(self._end, answer=given_up(turn))
+
+            def report(stage: Stage) -> None:
+                self._stages[turn.id] = stage
+                self._db.wake(_moved(turn.id))
+
+            call = Call(view, question.origin, report=report)
+            return partial(self._end, answer=await self._take(call, turn, question.typed))
+
+    @contextlib.contextmanager
+    def _working_on(self, turn_id: str) -> Iterator[None]:
+        self._stages[turn_id] = "Analysing"
+        try:
+            yield
+        finally:
+            self._stages.pop(turn_id, None)
 
     async def _take(self, call: Call, turn: Turn, typed: bool, files: Sequence[Dropped] = ()) -> Answer:
-        def report(stage: Stage) -> None:
-            self._stages[turn.id] = stage
-            self._db.wake(_topic(turn.id))
-
-        # Only a person's own words can state a preference, and keeping one is a write.
-        own_words = turn.text if typed and call.origin.rights != "read" else ""
-        call = replace(call, mission_id=turn.mission_id, turn_id=turn.id, report=report, own_words=own_words)
-        try:
-            return await self._conversation.take_turn(call, turn, files=files)
-        finally:
-            self._stages.pop(turn.id, None)
+        # Only a person's own words can state a preference. Keeping one is a write, and through MCP a model is talking.
+        own_words = turn.text if typed and call.origin.rights != "read" and call.origin.way != "mcp" else ""
+        call = replace(call, mission_id=turn.mission_id, turn_id=turn.id, own_words=own_words)
+        return await self._conversation.take_turn(call, turn, files=files)
 
     def _begin(self, tx: Connection, call: Call, text: str, mission_id: str | None) -> Turn:
         account_id, now = call.view.account.id, self._clock()
@@ -116,12 +125,17 @@ class Desk:
 
     def _end(self, tx: Connection, answer: Answer) -> None:
         keep(tx, answer, self._clock(), for_collection=True)
-        notify(tx, _topic(answer.turn.id))
+        notify(tx, _moved(answer.turn.id))
+        notify(tx, _ended(answer.turn.id))
 
 
 def _is_running(tx: Connection, turn_id: str) -> bool:
     return bool(tx.scalar(_STATUS, {"id": turn_id}) == "running")
 
 
-def _topic(turn_id: str) -> str:
+def _ended(turn_id: str) -> str:
+    return f"end of {turn_id}"
+
+
+def _moved(turn_id: str) -> str:
     return f"progress of {turn_id}"

@@ -3,10 +3,9 @@
 from functools import partial
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
 from sqlalchemy import Connection
 
-from core.actions.action import Action, Arguments, Call, Command
+from core.actions.action import ANY_CASE, Action, Arguments, Call, Command
 from core.actions.approval import LANDED, Approval, find_approvals
 from core.actions.approvals import Approvals, is_party_to
 from core.actions.autonomy import KINDS, goes_ahead, is_time_to_suggest, set_dial
@@ -33,7 +32,7 @@ class OfApproval(Arguments):
 
 
 class Dial(Arguments):
-    kind: Annotated[DialKind, BeforeValidator(str.lower)] | None = None
+    kind: Annotated[DialKind, ANY_CASE] | None = None
     setting: str = ""
 
 

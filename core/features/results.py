@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 from sqlalchemy import Connection
 
 from core.access.policy import Footprint
-from core.actions.action import Action, Arguments, Call, Command, Tool
+from core.actions.action import ANY_CASE, Action, Arguments, Call, Command, Tool
 from core.errors import NotFound, Refusal
 from core.missions.results import Result, load_result, note_redrawn
 from core.missions.turns import was_posted
@@ -37,7 +37,7 @@ class Redraw(OfResult, Chart):
 
 
 class Download(OfResult):
-    format: Annotated[FileFormat, BeforeValidator(str.lower)]
+    format: Annotated[FileFormat, ANY_CASE]
 
 
 class Results:

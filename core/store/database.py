@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -31,8 +31,10 @@ class Database:
         self._readers = ThreadPoolExecutor(_THREADS, "db-read")
         # SQLite has one writer at a time, and waiting for its lock is far slower than queueing here.
         self._writers = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else _THREADS, "db-write")
+        self._writing: set[Future[Any]] = set()
         self._places_in_line = asyncio.Semaphore(_THREADS)
         self._listeners: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._last_steps: dict[str, Callable[[Connection], object]] = {}
         self._migrate()
 
     async def read(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -53,12 +55,22 @@ class Database:
         def run() -> T:
             with self.begin() as tx:
                 tx.info["topics"] = topics
-                return work(tx, *args, **kwargs)
+                value = work(tx, *args, **kwargs)
+                for step in filter(None, map(self._last_steps.get, sorted(topics))):
+                    step(tx)
+                return value
 
-        value = await asyncio.get_running_loop().run_in_executor(self._writers, run)
+        writing = self._writers.submit(run)
+        self._writing.add(writing)
+        writing.add_done_callback(self._writing.discard)
+        value = await asyncio.wrap_future(writing)
         for topic in topics:
             self.wake(topic)
         return value
+
+    async def drain(self) -> None:
+        """Wait for the writes that have begun."""
+        await asyncio.gather(*map(asyncio.wrap_future, self._writing.copy()), return_exceptions=True)
 
     def wake(self, topic: str) -> None:
         for listener in self._listeners.get(topic, ()):
@@ -86,6 +98,15 @@ class Database:
             self._listeners[topic].discard(listener)
             if not self._listeners[topic]:
                 del self._listeners[topic]
+
+    @contextlib.contextmanager
+    def joining(self, topic: str, step: Callable[[Connection], object]) -> Iterator[None]:
+        """Makes `step` the last part of each write that notifies this topic, which saves it a commit of its own."""
+        self._last_steps[topic] = step
+        try:
+            yield
+        finally:
+            self._last_steps.pop(topic, None)
 
     async def clear_log(self) -> None:
         """SQLite overwrites what is deleted, but its write-ahead log holds the old pages until it is emptied."""
@@ -118,6 +139,12 @@ class Database:
 
 def notify(tx: Connection, topic: str) -> None:
     tx.info["topics"].add(topic)
+
+
+def seen_to(tx: Connection, topic: str) -> None:
+    """Takes a `notify` back. On PostgreSQL it stands, as a write beside this one may have left more to do."""
+    if tx.dialect.name == "sqlite":
+        tx.info["topics"].discard(topic)
 
 
 def after_commit(tx: Connection, step: Callable[[], object]) -> None:

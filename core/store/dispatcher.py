@@ -6,13 +6,14 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from core.clock import system_clock
 from core.store import jobs
-from core.store.database import Database, woken
+from core.store.database import Database, after_commit, seen_to, woken
 from core.store.jobs import Job
 
 log = logging.getLogger(__name__)
@@ -49,25 +50,36 @@ class Dispatcher:
 
     async def run(self) -> None:
         """Work until cancelled, then hand unfinished jobs back."""
+        claim = partial(self._claim, asyncio.get_running_loop())
         try:
-            with self._db.listen(self._kind) as listener:
+            with self._db.listen(self._kind) as listener, self._db.joining(self._kind, claim):
                 while True:
                     try:
                         await self._renew()
-                        await self._claim()
+                        while self._room and await self._db.write(claim):
+                            await self._renew()
                     except SQLAlchemyError as error:
                         log.warning("The state database is not answering: %s", type(error).__name__)
                     await woken(listener, min(_POLL_SECONDS, self._lease.total_seconds() / 4))
         finally:
             await self._hand_back()
 
-    async def _claim(self) -> None:
-        while (most := min(self._at_once - len(self._running), _CLAIMED_TOGETHER)) > 0:
-            claimed = await self._db.write(jobs.claim, self._kind, most, system_clock(), self._lease)
-            self._running |= {job: asyncio.create_task(self._attempt(job)) for job in claimed}
-            if len(claimed) < most:
-                return
-            await self._renew()
+    @property
+    def _room(self) -> int:
+        return max(min(self._at_once - len(self._running), _CLAIMED_TOGETHER), 0)
+
+    def _claim(self, loop: asyncio.AbstractEventLoop, tx: Connection) -> bool:
+        """Whether more may be ready."""
+        if not (most := self._room):
+            return True
+        claimed = jobs.claim(tx, self._kind, most, system_clock(), self._lease)
+        after_commit(tx, partial(loop.call_soon_threadsafe, self._start, claimed))
+        if len(claimed) < most:
+            seen_to(tx, self._kind)
+        return len(claimed) == most
+
+    def _start(self, claimed: list[Job]) -> None:
+        self._running |= {job: asyncio.create_task(self._attempt(job)) for job in claimed}
 
     async def _renew(self) -> None:
         if self._running and time.monotonic() - self._renewed > self._lease.total_seconds() / 4:
@@ -98,6 +110,7 @@ class Dispatcher:
                 await self._db.write(jobs.postpone, [job], now + timedelta(seconds=wait))
 
     async def _hand_back(self) -> None:
+        await self._db.drain()  # a write under way may yet claim jobs
         running = dict(self._running)
         for task in running.values():
             task.cancel()

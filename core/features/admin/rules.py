@@ -24,7 +24,7 @@ class AddGrant(Edit):
     to: Lower
     rows: Annotated[str, AfterValidator(straightened)] | None = None
     masks: Settings = {}
-    write: Annotated[bool, BeforeValidator(bool)] = False
+    write: Annotated[bool, BeforeValidator(lambda given: str(given).lower() == "write" or given)] = False
 
     @property
     def summary(self) -> str:

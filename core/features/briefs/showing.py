@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, InstanceOf, JsonValue
+from pydantic import Field, InstanceOf, JsonValue
 
-from core.actions.action import Action, Arguments, Call, Command
+from core.actions.action import ANY_CASE, Action, Arguments, Call, Command
 from core.errors import NotFound
 from core.features.briefs.brief import Brief
 from core.features.briefs.composer import Composer
@@ -32,7 +32,7 @@ _NONE_YET: dict[Kind, str] = {
 
 
 class OfKind(Arguments):
-    kind: Annotated[Kind, BeforeValidator(str.lower)] | None = None
+    kind: Annotated[Kind, ANY_CASE] | None = None
 
 
 class Named(OfKind):
@@ -53,7 +53,7 @@ class Opened(Reply):
 
 
 class Export(Named):
-    format: Annotated[PageFormat, BeforeValidator(str.lower)] = "html"
+    format: Annotated[PageFormat, ANY_CASE] = "html"
 
 
 class Showing:

@@ -8,6 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from tests.company import WORKSPACE
 from tests.program import Program
 
 CHECKS = "not_a_server_error,response_schema_conformance,content_type_conformance,ignored_auth"
@@ -32,9 +33,10 @@ async def test_the_document_has_every_action_and_describes_real_answers(world):
 
 @pytest.mark.services
 @pytest.mark.parametrize("real_ids", [False, True])
-async def test_schemathesis_finds_no_server_error(world, tmp_path, caplog, real_ids, pytestconfig):
-    """The workspace opens no folder or host, so no generated place is ever reached for."""
-    await world.start(model=False, SAYSO_REQUESTS_PER_MINUTE="1000000")
+async def test_schemathesis_finds_no_server_error(postgres_url, world, tmp_path, caplog, real_ids, pytestconfig):
+    """On PostgreSQL, the stricter database. No folder or host is open, so no generated place is reached for."""
+    await world.start(model=False, SAYSO_REQUESTS_PER_MINUTE="1000000", SAYSO_DATABASE_URL=postgres_url)
+    await world.apply(WORKSPACE)
     admin = Program.of(world, "admin", "approve")
     answer = await admin.ask("revenue by region")
     result = answer["results"][0]["id"]

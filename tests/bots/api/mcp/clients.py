@@ -11,17 +11,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from yarl import URL
 
-from core.linking.accounts import account_named
-from core.linking.tokens import issue_token
-
 CALLBACK = "https://agent.example.com/callback"
 VERIFIER = "v" * 50
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
-
-
-def token_for(world, name, rights="write"):
-    with world.sayso.db.begin() as tx:
-        return issue_token(tx, account_named(tx, f"{name}@example.com"), "Test", rights, world.now, by="test")[1]
 
 
 @contextlib.asynccontextmanager

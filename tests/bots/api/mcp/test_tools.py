@@ -9,8 +9,9 @@ from mcp import MCPError
 
 from core.semantic.query import MetricQuery
 from core.store import schema
-from tests.bots.api.mcp.clients import connected, ping, token_for
+from tests.bots.api.mcp.clients import connected, ping
 from tests.fakes.model import call
+from tests.program import token_for
 
 COPY = "CREATE TABLE my.copy AS FROM orders"
 DELETE = "DELETE FROM my.copy WHERE id = 8"
