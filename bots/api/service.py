@@ -89,8 +89,8 @@ class Service:
             if not (exchange := exchange_of(tx, turn_id)):
                 raise NotFound("That mission has been deleted.")
             own_mission(tx, call.view.account.id, exchange.mission_id)
-            view = self._views.of(tx, call.view.account.id)
-            return telling.answer_document(tx, view, exchange, full=full, most_rows=most_rows)
+            now = replace(call, view=self._views.of(tx, call.view.account.id))
+            return telling.answer_document(tx, now, exchange, full=full, most_rows=most_rows)
 
         return await self._db.read(load)
 
@@ -114,7 +114,7 @@ class Service:
             mission, turns = own_mission(tx, call.view.account.id, mission_id), []
             found = exchanges_in(tx, mission.id, limit + 1, offset)
             for each in found[:limit]:
-                answer = telling.answer_document(tx, call.view, each, full=full, most_rows=ROWS_IN_A_MISSION)
+                answer = telling.answer_document(tx, call, each, full=full, most_rows=ROWS_IN_A_MISSION)
                 turns.append(
                     TurnDocument(**dict(answer), id=each.turn_id, question=each.question, asked_at=each.asked_at)
                 )
@@ -181,10 +181,10 @@ class Service:
             drawn = await self._conversation.show(call, outcome) if draw else None
             return telling.result_document(outcome, drawn, full=full, most_rows=most_rows)
         if isinstance(outcome, Waiting):
-            return telling.reply_document(outcome.card, waiting=True, full=full)
+            return telling.reply_document(call, outcome.card, waiting=True, full=full)
         if isinstance(outcome, Prompt):
-            return telling.reply_document(Reply(text=f"That is a question, so ask it: {outcome.text}"), full=full)
-        document = telling.reply_document(outcome, full=full)
+            return telling.reply_document(call, Reply(text=f"That is a question, so ask it: {outcome.text}"), full=full)
+        document = telling.reply_document(call, outcome, full=full)
         if action == "approve" and (turn_id := await self._carry_on(call, str(arguments["approval"]))):
             return document.model_copy(update={"answer": await self.answer(call, turn_id, full=full)})
         return document
@@ -201,7 +201,7 @@ class Service:
             await self._db.read(own_mission, account_id, mission_id)
         mission_id = mission_id or await self._db.write(start_mission, account_id, self._clock())
         received = await self._uploads.fetch(replace(call, mission_id=mission_id), file)
-        return telling.upload_document(mission_id, received, full=full)
+        return telling.upload_document(call, mission_id, received, full=full)
 
     async def _result(self, call: Call, result_id: str) -> Result:
         result = await self._runner.run(call, Request("get_result", {"result": result_id}))

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from bots.api.documents import AnswerDocument, Display, FileDocument, Offer, OutcomeDocument, ResultDocument
+from core.actions.action import Call
 from core.data.rows import Rows
 from core.features.uploads.feature import Received
 from core.missions.results import Result, load_result
@@ -14,20 +15,20 @@ from core.rendering.formats import counted
 from core.rendering.plain import plain_text
 from core.rendering.reply import Preview, Reply
 from core.rendering.tables import as_text, preview
-from core.workspace.view import View
 
 _ROWS_DISPLAYED = 1000
+_IN_CHAT = "This token cannot settle it. Do that in chat: say “pending” there if no card has come."
 _NO_LONGER = Said(Reply(text="Your access no longer covers this answer. Ask again for what you can see."))
 
 
 def answer_document(
-    tx: Connection, view: View, exchange: Exchange, *, full: bool = False, most_rows: int | None = None
+    tx: Connection, call: Call, exchange: Exchange, *, full: bool = False, most_rows: int | None = None
 ) -> AnswerDocument:
     """`full` adds every chart and file, and a display."""
     said = exchange.said or Said(Reply(text=""))
     results = [result for result_id in said.result_ids if (result := load_result(tx, result_id))]
     status = exchange.status
-    if not view.is_cleared(said.footprint.union(*(result.footprint for result in results))):
+    if not call.view.is_cleared(said.footprint.union(*(result.footprint for result in results))):
         said, results, status = _NO_LONGER, [], "failed"
     reply = said.reply
     charted = next((result for result in results if result.id == said.charted), None)
@@ -43,11 +44,11 @@ def answer_document(
         results=[ResultDocument.of(each, charted=each is charted, limit=most_rows) for each in results],
         approval=reply.card.id if reply.card and status == "waiting" else None,
         files=files or None,
-        display=_display(said.cards, shown, failed=status == "failed") if full else None,
+        display=_display(call, said.cards, shown, failed=status == "failed") if full else None,
     )
 
 
-def upload_document(mission_id: str, received: Received, *, full: bool) -> AnswerDocument:
+def upload_document(call: Call, mission_id: str, received: Received, *, full: bool) -> AnswerDocument:
     reply = received.reply
     return AnswerDocument(
         mission=mission_id,
@@ -57,11 +58,11 @@ def upload_document(mission_id: str, received: Received, *, full: bool) -> Answe
         model_calls=0,
         results=[],
         approval=reply.card.id if reply.card and received.status == "waiting" else None,
-        display=_display((), reply) if full else None,
+        display=_display(call, (), reply) if full else None,
     )
 
 
-def reply_document(reply: Reply, *, waiting: bool = False, full: bool = False) -> OutcomeDocument:
+def reply_document(call: Call, reply: Reply, *, waiting: bool = False, full: bool = False) -> OutcomeDocument:
     replies = [reply, *reply.details]
     return OutcomeDocument(
         status="waiting" if waiting else "answered",
@@ -69,7 +70,7 @@ def reply_document(reply: Reply, *, waiting: bool = False, full: bool = False) -
         approval=reply.card.id if reply.card else None,
         facts=list(reply.facts) or None,
         files=[file for each in replies for file in FileDocument.all_of(each)] or None,
-        display=_display((), reply) if full else None,
+        display=_display(call, (), reply) if full else None,
     )
 
 
@@ -88,11 +89,14 @@ def result_document(
     )
 
 
-def _display(ahead: Sequence[Reply], last: Reply, *, failed: bool = False) -> Display:
+def _display(call: Call, ahead: Sequence[Reply], last: Reply, *, failed: bool = False) -> Display:
     replies = [*ahead, last, *last.details]
-    cards = [(reply.card.id, button) for reply in replies if reply.card for button in reply.buttons]
+    settles = call.origin.rights == "approve"
+    cards = [(reply.card.id, button) for reply in replies if reply.card and settles for button in reply.buttons]
+    waits = not settles and any(reply.card and reply.card.stage == 0 for reply in replies)
+    texts = [*map(plain_text, ahead if failed else replies), *[_IN_CHAT] * waits]
     return Display(
-        text="\n\n".join(map(plain_text, ahead if failed else replies)),
+        text="\n\n".join(texts),
         failure=last.text if failed else None,
         offers=[
             Offer(label=button.label, action=button.action, approval=id_) for id_, button in cards if button.action

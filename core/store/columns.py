@@ -28,7 +28,7 @@ class Moment(TypeDecorator[datetime]):
 
 
 class Words(TypeDecorator[str]):
-    """Text that may come from a person. PostgreSQL refuses the NUL character."""
+    """Text. PostgreSQL refuses the NUL character, and even an id to look for may come from a person."""
 
     impl = Text
     cache_ok = True

@@ -1,6 +1,6 @@
 """Every table of the state database. A change here needs a migration, and a new REVISION."""
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, text
 
 from core.store.columns import Moment, Serial, Words
 
@@ -21,17 +21,17 @@ def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Inde
 
 
 def _part_of(name: str, parent: str, *, nullable: bool = False) -> Column[str]:
-    return Column(name, Text, ForeignKey(f"{parent}.id", ondelete="CASCADE"), nullable=nullable, index=True)
+    return Column(name, Words, ForeignKey(f"{parent}.id", ondelete="CASCADE"), nullable=nullable, index=True)
 
 
 jobs = Table(
     "jobs",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("kind", Text, nullable=False),
+    Column("kind", Words, nullable=False),
     Column("key", Words, nullable=False, unique=True),
     Column("lane", Words),
-    Column("payload", Text, nullable=False),
+    Column("payload", Words, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("due_at", Moment, nullable=False),
@@ -46,18 +46,18 @@ workspace = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("revision", Integer, nullable=False),
-    Column("rules", Text, nullable=False),
-    Column("applied", Text, nullable=False),
+    Column("rules", Words, nullable=False),
+    Column("applied", Words, nullable=False),
 )
 
 accounts = Table(
     "accounts",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     Column("email", Words, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("groups", Text, nullable=False),
-    Column("attributes", Text, nullable=False),
+    Column("role", Words, nullable=False),
+    Column("groups", Words, nullable=False),
+    Column("attributes", Words, nullable=False),
     Column("active", Boolean, nullable=False),
     Column("removed_at", Moment),
     _partial("ix_accounts_email", "email", where="removed_at IS NULL", unique=True),
@@ -67,9 +67,9 @@ links = Table(
     "links",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("platform", Text, nullable=False),
-    Column("tenant", Text, nullable=False),
-    Column("user_id", Text, nullable=False),
+    Column("platform", Words, nullable=False),
+    Column("tenant", Words, nullable=False),
+    Column("user_id", Words, nullable=False),
     _part_of("account_id", "accounts"),
     Column("linked_at", Moment, nullable=False),
     Column("unlinked_at", Moment),
@@ -79,7 +79,7 @@ links = Table(
 link_codes = Table(
     "link_codes",
     metadata,
-    Column("digest", Text, primary_key=True),
+    Column("digest", Words, primary_key=True),
     _part_of("account_id", "accounts"),
     Column("expires_at", Moment, nullable=False),
 )
@@ -87,12 +87,12 @@ link_codes = Table(
 tokens = Table(
     "tokens",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("account_id", "accounts"),
-    Column("digest", Text, nullable=False, unique=True),
+    Column("digest", Words, nullable=False, unique=True),
     Column("name", Words, nullable=False),
-    Column("rights", Text, nullable=False),
-    Column("way", Text),
+    Column("rights", Words, nullable=False),
+    Column("way", Words),
     Column("created_at", Moment, nullable=False),
     Column("expires_at", Moment, nullable=False),
     Column("used_at", Moment),
@@ -101,11 +101,11 @@ tokens = Table(
 sign_ins = Table(
     "sign_ins",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("digest", Text, nullable=False, unique=True),
-    Column("code_digest", Text, nullable=False, unique=True),
-    Column("client", Text, nullable=False),
-    Column("state", Text, nullable=False),
+    Column("id", Words, primary_key=True),
+    Column("digest", Words, nullable=False, unique=True),
+    Column("code_digest", Words, nullable=False, unique=True),
+    Column("client", Words, nullable=False),
+    Column("state", Words, nullable=False),
     _part_of("account_id", "accounts", nullable=True),
     Column("expires_at", Moment, nullable=False),
 )
@@ -114,52 +114,52 @@ oauth_clients = Table(
     "oauth_clients",
     metadata,
     Column("id", Words, primary_key=True),
-    Column("registration", Text, nullable=False),
+    Column("registration", Words, nullable=False),
     Column("expires_at", Moment, nullable=False, index=True),
 )
 
 oauth_codes = Table(
     "oauth_codes",
     metadata,
-    Column("digest", Text, primary_key=True),
+    Column("digest", Words, primary_key=True),
     _part_of("account_id", "accounts"),
-    Column("terms", Text, nullable=False),
+    Column("terms", Words, nullable=False),
     Column("expires_at", Moment, nullable=False),
 )
 
 refresh_tokens = Table(
     "refresh_tokens",
     metadata,
-    Column("token_id", Text, ForeignKey("tokens.id", ondelete="CASCADE"), primary_key=True),
-    Column("client_id", Text, nullable=False),
-    Column("family_digest", Text, nullable=False, unique=True),
-    Column("digest", Text, nullable=False),
+    Column("token_id", Words, ForeignKey("tokens.id", ondelete="CASCADE"), primary_key=True),
+    Column("client_id", Words, nullable=False),
+    Column("family_digest", Words, nullable=False, unique=True),
+    Column("digest", Words, nullable=False),
     Column("issued_at", Moment, nullable=False),
 )
 
 held_messages = Table(
     "held_messages",
     metadata,
-    Column("sender", Text, primary_key=True),
-    Column("message", Text, nullable=False),
+    Column("sender", Words, primary_key=True),
+    Column("message", Words, nullable=False),
     Column("expires_at", Moment, nullable=False),
 )
 
 tables = Table(
     "tables",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     Column("source", Words, nullable=False),
     Column("name", Words, nullable=False),
-    Column("file", Text, ForeignKey("versions.file"), nullable=False),
-    Column("owner", Text),
-    Column("footprint", Text, nullable=False),
+    Column("file", Words, ForeignKey("versions.file"), nullable=False),
+    Column("owner", Words),
+    Column("footprint", Words, nullable=False),
 )
 
 dropped_tables = Table(
     "dropped_tables",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     Column("source", Words, nullable=False),
     Column("name", Words, nullable=False),
 )
@@ -167,29 +167,29 @@ dropped_tables = Table(
 versions = Table(
     "versions",
     metadata,
-    Column("file", Text, primary_key=True),
-    Column("columns", Text, nullable=False),
+    Column("file", Words, primary_key=True),
+    Column("columns", Words, nullable=False),
     Column("row_count", BigInteger, nullable=False),
-    Column("fingerprint", Text, nullable=False),
+    Column("fingerprint", Words, nullable=False),
     Column("loaded_at", Moment, nullable=False),
-    Column("live", Text),
+    Column("live", Words),
     Column("keep_until", Moment),
 )
 
 missions = Table(
     "missions",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("account_id", "accounts"),
     Column("title", Words, nullable=False),
-    Column("chosen", Text),
+    Column("chosen", Words),
     Column("updated_at", Moment, nullable=False),
 )
 
 threads = Table(
     "threads",
     metadata,
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
     Column("thread", Words, primary_key=True),
     _part_of("mission_id", "missions"),
 )
@@ -198,18 +198,18 @@ turns = Table(
     "turns",
     metadata,
     Column("number", Serial, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
+    Column("id", Words, nullable=False, unique=True),
     _part_of("mission_id", "missions"),
     Column("message_key", Words, unique=True),
     Column("text", Words, nullable=False),
-    Column("status", Text, nullable=False),
-    Column("transcript", Text, nullable=False),
-    Column("footprint", Text, nullable=False),
+    Column("status", Words, nullable=False),
+    Column("transcript", Words, nullable=False),
+    Column("footprint", Words, nullable=False),
     Column("model_calls", Integer, nullable=False),
-    Column("result_id", Text, index=True),
+    Column("result_id", Words, index=True),
     Column("thread", Words, index=True),
     Column("posted", Words),
-    Column("progress_id", Text),
+    Column("progress_id", Words),
     Column("stop_asked", Boolean, nullable=False),
     Column("started_at", Moment, nullable=False),
 )
@@ -217,30 +217,30 @@ turns = Table(
 answers = Table(
     "answers",
     metadata,
-    Column("turn_id", Text, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
-    Column("words", Text, nullable=False),
-    Column("whole", Text),
+    Column("turn_id", Words, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    Column("words", Words, nullable=False),
+    Column("whole", Words),
     Column("whole_until", Moment, index=True),
 )
 
 results = Table(
     "results",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("account_id", "accounts"),
     _part_of("turn_id", "turns", nullable=True),
-    Column("about", Text, nullable=False),
-    Column("rows", Text, nullable=False),
+    Column("about", Words, nullable=False),
+    Column("rows", Words, nullable=False),
     Column("created_at", Moment, nullable=False),
 )
 
 buttons = Table(
     "buttons",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("account_id", "accounts"),
     _part_of("mission_id", "missions", nullable=True),
-    Column("button", Text, nullable=False),
+    Column("button", Words, nullable=False),
     Column("shared", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),
 )
@@ -248,9 +248,9 @@ buttons = Table(
 held_replies = Table(
     "held_replies",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("mission_id", "missions"),
-    Column("outgoing", Text, nullable=False),
+    Column("outgoing", Words, nullable=False),
     Column("expires_at", Moment, nullable=False),
 )
 
@@ -258,14 +258,14 @@ approvals = Table(
     "approvals",
     metadata,
     Column("number", Serial, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
+    Column("id", Words, nullable=False, unique=True),
     _part_of("account_id", "accounts"),
-    Column("mission_id", Text, index=True),
-    Column("turn_id", Text),
-    Column("kind", Text, nullable=False),
-    Column("effect_name", Text, nullable=False, index=True),
-    Column("state", Text, nullable=False, index=True),
-    Column("about", Text, nullable=False),
+    Column("mission_id", Words, index=True),
+    Column("turn_id", Words),
+    Column("kind", Words, nullable=False),
+    Column("effect_name", Words, nullable=False, index=True),
+    Column("state", Words, nullable=False, index=True),
+    Column("about", Words, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("expires_at", Moment, nullable=False),
 )
@@ -273,52 +273,52 @@ approvals = Table(
 autonomy = Table(
     "autonomy",
     metadata,
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
-    Column("kind", Text, primary_key=True),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("kind", Words, primary_key=True),
     Column("go_ahead", Boolean, nullable=False),
 )
 
 cards = Table(
     "cards",
     metadata,
-    Column("id", Text, ForeignKey("approvals.id", ondelete="CASCADE"), primary_key=True),
-    Column("reply", Text, nullable=False),
+    Column("id", Words, ForeignKey("approvals.id", ondelete="CASCADE"), primary_key=True),
+    Column("reply", Words, nullable=False),
 )
 
 card_copies = Table(
     "card_copies",
     metadata,
-    Column("card_id", Text, primary_key=True),
+    Column("card_id", Words, primary_key=True),
     Column("place", Words, primary_key=True),
-    Column("message_id", Text, primary_key=True),
-    Column("outgoing", Text, nullable=False),
+    Column("message_id", Words, primary_key=True),
+    Column("outgoing", Words, nullable=False),
 )
 
 redefinitions = Table(
     "redefinitions",
     metadata,
     Column("number", Serial, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
-    Column("about", Text, nullable=False),
+    Column("id", Words, nullable=False, unique=True),
+    Column("about", Words, nullable=False),
 )
 
 saved = Table(
     "saved",
     metadata,
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
     Column("name", Words, primary_key=True),
     Column("shared", Boolean, nullable=False),
-    Column("about", Text, nullable=False),
+    Column("about", Words, nullable=False),
 )
 
 briefs = Table(
     "briefs",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("account_id", "accounts"),
-    Column("kind", Text, nullable=False),
+    Column("kind", Words, nullable=False),
     Column("name", Words, nullable=False, index=True),
-    Column("outline", Text, nullable=False),
+    Column("outline", Words, nullable=False),
     Column("shared", Boolean, nullable=False),
     Column("updated_at", Moment, nullable=False),
 )
@@ -326,7 +326,7 @@ briefs = Table(
 briefs_on_show = Table(
     "briefs_on_show",
     metadata,
-    Column("mission_id", Text, ForeignKey("missions.id", ondelete="CASCADE"), primary_key=True),
+    Column("mission_id", Words, ForeignKey("missions.id", ondelete="CASCADE"), primary_key=True),
     _part_of("brief_id", "briefs"),
     Column("after_turn", BigInteger, nullable=False),
 )
@@ -334,24 +334,24 @@ briefs_on_show = Table(
 schedules = Table(
     "schedules",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("owner_id", "accounts"),
     Column("next_slot", Moment, index=True),
-    Column("about", Text, nullable=False),
+    Column("about", Words, nullable=False),
 )
 
 runs = Table(
     "runs",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("schedule_id", Text, ForeignKey("schedules.id", ondelete="CASCADE"), nullable=False),
-    Column("account_id", Text, nullable=False),
+    Column("id", Words, primary_key=True),
+    Column("schedule_id", Words, ForeignKey("schedules.id", ondelete="CASCADE"), nullable=False),
+    Column("account_id", Words, nullable=False),
     Column("slot", Moment, nullable=False),
     Column("by_hand", Boolean, nullable=False),
     Column("late", Boolean, nullable=False),
-    Column("state", Text, nullable=False, index=True),
+    Column("state", Words, nullable=False, index=True),
     Column("note", Words, nullable=False),
-    Column("turn_id", Text),
+    Column("turn_id", Words),
     Column("sent_at", Moment),
     Index("ix_runs_slot", "schedule_id", "slot", "account_id", "by_hand", unique=True),
 )
@@ -359,10 +359,10 @@ runs = Table(
 pipelines = Table(
     "pipelines",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Words, primary_key=True),
     _part_of("owner_id", "accounts"),
     Column("next_slot", Moment, index=True),
-    Column("about", Text, nullable=False),
+    Column("about", Words, nullable=False),
 )
 
 pipeline_logs = Table(
@@ -370,14 +370,14 @@ pipeline_logs = Table(
     metadata,
     Column("number", Serial, primary_key=True),
     _part_of("pipeline_id", "pipelines"),
-    Column("about", Text, nullable=False),
+    Column("about", Words, nullable=False),
 )
 
 feedback = Table(
     "feedback",
     metadata,
-    Column("turn_id", Text, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("turn_id", Words, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
     Column("helpful", Boolean, nullable=False),
     Column("at", Moment, nullable=False),
 )
@@ -386,9 +386,9 @@ memories = Table(
     "memories",
     metadata,
     Column("number", Serial, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
+    Column("id", Words, nullable=False, unique=True),
     _part_of("account_id", "accounts"),
-    Column("topic", Text, nullable=False),
+    Column("topic", Words, nullable=False),
     Column("value", Words, nullable=False),
 )
 
@@ -396,24 +396,24 @@ examples = Table(
     "examples",
     metadata,
     Column("number", Serial, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
+    Column("id", Words, nullable=False, unique=True),
     Column("question", Words, nullable=False),
-    Column("about", Text, nullable=False),
+    Column("about", Words, nullable=False),
 )
 
 checks = Table(
     "checks",
     metadata,
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
-    Column("table_id", Text, primary_key=True),
-    Column("saved", Text, nullable=False),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("table_id", Words, primary_key=True),
+    Column("saved", Words, nullable=False),
 )
 
 models = Table(
     "models",
     metadata,
     Column("name", Words, primary_key=True),
-    Column("endpoint", Text, nullable=False),
+    Column("endpoint", Words, nullable=False),
     Column("is_default", Boolean, nullable=False),
     Column("sealed_key", LargeBinary),
 )
@@ -421,14 +421,14 @@ models = Table(
 model_choices = Table(
     "model_choices",
     metadata,
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
     Column("model", Words, ForeignKey("models.name", ondelete="CASCADE"), nullable=False),
 )
 
 own_keys = Table(
     "own_keys",
     metadata,
-    Column("account_id", Text, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", Words, ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
     Column("destination", Words, primary_key=True),
     Column("sealed_key", LargeBinary, nullable=False),
 )
@@ -437,7 +437,7 @@ agent_profiles = Table(
     "agent_profiles",
     metadata,
     Column("name", Words, primary_key=True),
-    Column("about", Text, nullable=False),
+    Column("about", Words, nullable=False),
 )
 
 spending = Table(
@@ -445,10 +445,10 @@ spending = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     Column("at", Moment, nullable=False),
-    Column("day", Text, nullable=False),
-    Column("account_id", Text, nullable=False),
-    Column("turn_id", Text, index=True),
-    Column("schedule_id", Text),
+    Column("day", Words, nullable=False),
+    Column("account_id", Words, nullable=False),
+    Column("turn_id", Words, index=True),
+    Column("schedule_id", Words),
     Column("model", Words, nullable=False),
     Column("own_key", Boolean, nullable=False),
     Column("settled", Boolean, nullable=False),
@@ -471,15 +471,15 @@ audit = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     Column("at", Moment, nullable=False, index=True),
-    Column("account_id", Text, index=True),
+    Column("account_id", Words, index=True),
     Column("who", Words, nullable=False),
     Column("origin", Words, nullable=False),
     Column("by_agent", Boolean, nullable=False),
-    Column("turn_id", Text, index=True),
+    Column("turn_id", Words, index=True),
     Column("action", Words, nullable=False),
-    Column("arguments", Text, nullable=False),
+    Column("arguments", Words, nullable=False),
     Column("sql", Words),
-    Column("footprint", Text, nullable=False),
-    Column("outcome", Text, nullable=False),
+    Column("footprint", Words, nullable=False),
+    Column("outcome", Words, nullable=False),
     Column("detail", Words, nullable=False),
 )

@@ -96,8 +96,8 @@ async def test_a_token_cannot_approve_its_own_change_unless_given_that_right(wor
     await agent.act("run_sql", sql="CREATE TABLE my.t AS FROM orders")
 
     async with world.watching(person) as told:
-        held = await agent.ask("sql DELETE FROM my.t WHERE status = 'CANCELED'")
-    assert held["status"] == "waiting"
+        held = await agent.ask("sql DELETE FROM my.t WHERE status = 'CANCELED'", full=True)
+    assert (held["status"], held["display"]["offers"]) == ("waiting", [])
     for action in ("approve", "decline", "undo"):
         assert (await agent.act(action, approval=held["approval"])).error == (403, "forbidden")
     assert (await agent.ask(f"approve {held['approval']}"))["status"] == "failed"
