@@ -33,6 +33,7 @@ jobs = Table(
     Column("lane", Words),
     Column("payload", Words, nullable=False),
     Column("attempts", Integer, nullable=False),
+    Column("excused", Integer, nullable=False, server_default="0"),
     Column("created_at", Moment, nullable=False),
     Column("due_at", Moment, nullable=False),
     Column("finished_at", Moment),

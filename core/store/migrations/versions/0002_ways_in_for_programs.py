@@ -84,3 +84,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("turn_id", name=op.f("pk_answers")),
     )
     op.create_index(op.f("ix_answers_whole_until"), "answers", ["whole_until"], unique=False)
+    op.add_column("jobs", sa.Column("excused", sa.Integer(), server_default="0", nullable=False))
