@@ -26,7 +26,7 @@ lint: $(VENV)/requirements-dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/requirements-dev.installed .venv-vanna/installed
+bench: $(VENV)/requirements-dev.installed .venv-vanna/installed .venv-langchain/installed
 	$(BIN)/python -m benchmarks
 
 # Pins what pyproject.toml asks for. Needs uv.

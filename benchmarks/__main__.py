@@ -4,7 +4,7 @@ import functools
 import tempfile
 from pathlib import Path
 
-from benchmarks import change_preview, chart_question, crowd, large_file, ways_in, weekly_review
+from benchmarks import change_preview, crowd, large_file, policies, side_by_side, ways_in, weekly_review
 from benchmarks.stage import PEOPLE, Stage, report
 
 
@@ -20,7 +20,9 @@ async def commands() -> None:
 
 
 PARTS = {
-    "chart": lambda: chart_question.measure(stage(1_000_000), options.vanna),
+    "peers": lambda: side_by_side.measure(stage(1_000_000), options.vanna, options.langchain),
+    "start": lambda: side_by_side.start_up(stage(1_000_000)),
+    "policies": lambda: policies.measure(Path(scratch)),
     "ways": lambda: ways_in.measure(stage(1_000_000)),
     "crowd": lambda: crowd.measure(stage(1_000_000)),
     "change": lambda: change_preview.measure(Path(scratch)),
@@ -30,9 +32,9 @@ PARTS = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument(
-    "--vanna", metavar="PYTHON", default=".venv-vanna/bin/python", help="with peers/vanna.txt installed"
-)
+for peer in ("vanna", "langchain"):
+    python = f".venv-{peer}/bin/python"
+    parser.add_argument(f"--{peer}", metavar="PYTHON", default=python, help=f"with peers/{peer}.txt installed")
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 options = parser.parse_args()
 

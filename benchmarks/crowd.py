@@ -4,7 +4,7 @@ import asyncio
 import statistics
 import time
 
-from benchmarks.chart_question import script
+from benchmarks.script import Script
 from benchmarks.stage import Stage, report, time_chart
 from tests.fakes.chat import until
 from tests.fakes.model import FakeModel
@@ -18,8 +18,8 @@ async def measure(stage: Stage) -> None:
 
 
 async def _measure_on(stage: Stage, platform: type) -> None:
-    async with FakeModel().running() as model, stage.serving(model, platform) as (slack, people):
-        model.otherwise = script
+    async with FakeModel().running() as model, stage.serving(model, platform) as chat:
+        slack, people, model.otherwise = chat.platform, chat.people, Script()
         await time_chart(slack, people[0], "chart monthly revenue, leaving out customer 0")
 
         async def acknowledged(number: int, wave: int) -> float:

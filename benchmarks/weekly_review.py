@@ -14,8 +14,8 @@ REVIEW = "weekly business review"
 
 
 async def measure(stage: Stage) -> None:
-    async with stage.serving() as (slack, people):
-        seconds = []
+    async with stage.serving() as chat:
+        slack, people, seconds = chat.platform, chat.people, []
         for person in people[:6]:
             started = time.time()
             await slack.say(person, REVIEW)
@@ -30,7 +30,7 @@ async def measure(stage: Stage) -> None:
 
         async def live(number: int) -> float:
             await asyncio.sleep(0.2)
-            return await time_chart(slack, stage.bystander(slack), f"revenue by region in the last {number + 20} days")
+            return await time_chart(slack, chat.bystander, f"revenue by region in the last {number + 20} days")
 
         alone = report("A live chart question", [await live(number) for number in range(9)])
         with stage.database() as db:

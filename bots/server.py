@@ -1,9 +1,7 @@
 """The one place where the parts are wired together."""
 
-import asyncio
 import contextlib
-import logging
-from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
+from collections.abc import Coroutine, Iterator, Mapping
 from functools import partial
 
 from bots.api.door import Door
@@ -76,6 +74,8 @@ from core.linking.tokens import revoke_tokens
 from core.settings import Settings
 from core.store.database import Database
 from core.store.dispatcher import Dispatcher
+from core.store.lasting_keys import lasting_keys
+from core.store.occupancy import IN_USE, sharing
 from core.workers import Workers
 from core.workspace.apply import Applier
 from core.workspace.reader import Reader
@@ -95,13 +95,12 @@ from scheduler.preparation import Preparation
 from scheduler.published import Published
 from scheduler.publishing import Publishing
 from scheduler.refresh import Refreshes, check_timetables
+from scheduler.resuming import resume_after_restore
 from scheduler.rights import Rights
 from scheduler.runs import Runs
 from scheduler.templates.feature import Templates
 from scheduler.timetable import Timetable
 from scheduler.upkeep import Upkeep
-
-log = logging.getLogger(__name__)
 
 Loop = Coroutine[None, None, None]
 
@@ -110,14 +109,15 @@ class Sayso:
     def __init__(self, settings: Settings, db: Database, workers: Workers, clock: Clock) -> None:
         self.settings = settings
         self.db = db
+        self.workers = workers
         self.clock = clock
         self.views = Views(clock)
         self.inbox = Inbox(db)
         self.chooser = Chooser(settings)
         self.models = Models(db, self.views, self.chooser, clock)
 
-        engine = Engine(workers, settings.tables_dir, settings.key_for("masks"))
-        reader = Reader(engine)
+        engine = Engine(workers, settings.tables_dir, lasting_keys(db, self.chooser.seal).masks)
+        self.reader = reader = Reader(engine)
         self.copier = copier = Copier(workers, settings.tables_dir, clock, check_timetables)
         refresher = Refresher(db, copier, settings.home, clock)
         self.sources = DirectSources(db, copier, refresher, clock)
@@ -205,6 +205,7 @@ class Sayso:
 
     def loops(self, platforms: Mapping[str, Platform], pace: Pace) -> list[Loop]:
         """All that runs for as long as Sayso is in chat."""
+        resume_after_restore(self.db, self.approvals, self.clock())
         self._platforms |= platforms
         courier = Courier(self.db, self.views, self._audiences, platforms, self.clock)
         chat = Chat(self.db, self.views, self.conversation, platforms, self.clock, pace)
@@ -226,67 +227,5 @@ class Sayso:
 @contextlib.contextmanager
 def open_sayso(settings: Settings, workers: Workers, clock: Clock = system_clock) -> Iterator[Sayso]:
     settings.create_home()
-    with contextlib.closing(Database(settings.database_url)) as db:
+    with sharing(settings.home / IN_USE), contextlib.closing(Database(settings.database_url)) as db:
         yield Sayso(settings, db, workers, clock)
-
-
-@contextlib.asynccontextmanager
-async def running(*loops: Loop) -> AsyncIterator[None]:
-    """Run loops beside the body. One that fails takes the rest down, rather than leave a half-dead service."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(loop) for loop in loops]
-            yield
-            for task in tasks:
-                task.cancel()
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
-
-
-@contextlib.asynccontextmanager
-async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # noqa: B008
-    """Every adapter that is set up, and the HTTP port. Yields its address."""
-    # The SDKs take most of a second to import, which commands such as `sql` should not pay.
-    from aiohttp import web
-
-    from bots.api.mcp.mount import Mount
-    from bots.api.site import open_api
-    from bots.slack.adapter import SlackAdapter, open_slack
-    from bots.teams.adapter import TeamsAdapter, open_teams
-    from bots.teams.registration import is_set_up
-    from bots.web import listening
-
-    settings = sayso.settings
-    async with contextlib.AsyncExitStack() as stack:
-        site = web.Application()
-        await stack.enter_async_context(open_api(site, settings, sayso.door, sayso.service))
-        await stack.enter_async_context(Mount(sayso.db, settings, sayso.door, sayso.service, sayso.clock).on(site))
-        adapters: dict[str, SlackAdapter | TeamsAdapter] = {}
-        if settings.slack_bot_token or settings.slack_app_token:
-            adapters["slack"] = await stack.enter_async_context(open_slack(settings, sayso.inbox))
-        if is_set_up(settings):
-            adapters["teams"] = await stack.enter_async_context(open_teams(settings, sayso.db, sayso.inbox, site))
-        if not adapters:
-            log.warning("No chat is set up. `sayso doctor` says how to connect Slack or Teams.")
-
-        async def health(_request: web.Request) -> web.Response:
-            parts = {name: adapter.healthy for name, adapter in adapters.items()}
-            return web.json_response({"ok": all(parts.values()), **parts}, status=200 if all(parts.values()) else 503)
-
-        site.router.add_get("/healthz", health)
-        address = await stack.enter_async_context(listening(site, settings.sayso_host, settings.sayso_port))
-        platforms = {name: adapter.platform for name, adapter in adapters.items()}
-        async with running(*sayso.loops(platforms, pace), *(adapter.listen() for adapter in adapters.values())):
-            yield address
-
-
-@contextlib.asynccontextmanager
-async def playing(sayso: Sayso, pace: Pace = Pace(first=0.4, then=0.2)) -> AsyncIterator[str]:  # noqa: B008
-    """The playground, and no other adapter. Yields its address. A local page has no rate limit to pace edits for."""
-    from bots.playground.adapter import open_playground
-    from bots.playground.roster import PLAYGROUND
-
-    model_name = await sayso.db.read(sayso.chooser.default_name)
-    playground = open_playground(sayso.db, sayso.inbox, sayso.clock, sayso.settings.sayso_port, model_name)
-    async with playground as (platform, address), running(*sayso.loops({PLAYGROUND: platform}, pace)):
-        yield address
