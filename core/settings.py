@@ -1,12 +1,12 @@
 """What the operator sets in the environment."""
 
 import contextlib
-import hmac
 import os
 import secrets
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
@@ -25,8 +25,12 @@ class Settings(BaseModel):
     sayso_public_url: str | None = Field(None, pattern=r"^https?://[^\s/?#@]+/?$")
     sayso_requests_per_minute: int = Field(600, ge=1)
     sayso_secret_key: SecretStr | None = Field(None, min_length=16)
+    sayso_next_secret_key: SecretStr | None = Field(None, min_length=16)
     sayso_workers: int = Field(2, ge=1)
     sayso_worker_memory_mb: int = Field(2048, ge=512)
+    sayso_grace_seconds: float = Field(5, ge=0, le=3600)
+    sayso_metrics_token: SecretStr | None = Field(None, min_length=16)
+    sayso_log_level: Literal["debug", "info", "warning", "error"] = "info"
     sayso_smtp_url: SecretStr | None = None
     sayso_mail_from: str | None = None
 
@@ -92,20 +96,38 @@ class Settings(BaseModel):
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.tables_dir.mkdir(mode=0o700, exist_ok=True)
 
-    def key_for(self, purpose: str) -> bytes:
-        """Each use has a key of its own, so that losing one gives away no other."""
-        return hmac.digest(self._secret_key(), purpose.encode(), "sha256")
+    @property
+    def key_file(self) -> Path:
+        return self.home / "secret.key"
 
-    def _secret_key(self) -> bytes:
+    @property
+    def next_key_file(self) -> Path:
+        """There only while the key in the home is being rotated."""
+        return self.home / "secret.next"
+
+    @property
+    def given_keys(self) -> list[bytes]:
+        """The secret keys that the environment sets."""
+        return [key.get_secret_value().encode() for key in (self.sayso_secret_key, self.sayso_next_secret_key) if key]
+
+    def secret_keys(self) -> list[bytes]:
+        """The secret key, then any that is to replace it. Files are read each time, as a rotation changes them."""
         if self.sayso_secret_key:
-            return self.sayso_secret_key.get_secret_value().encode()
-        path = self.home / "secret.key"
-        if not path.exists():
-            # Linking a finished file in means that two processes starting together agree on one key.
-            with tempfile.NamedTemporaryFile("w", dir=self.home) as draft:
-                draft.write(secrets.token_urlsafe(32))
-                draft.flush()
-                os.fsync(draft.fileno())
-                with contextlib.suppress(FileExistsError):
-                    path.hardlink_to(draft.name)
-        return path.read_bytes().strip()
+            return self.given_keys
+        try:  # first, since it is renamed to the other
+            following = [self.next_key_file.read_bytes().strip()]
+        except FileNotFoundError:
+            following = []
+        make_key(self.key_file)
+        return [self.key_file.read_bytes().strip(), *following, *self.given_keys]
+
+
+def make_key(path: Path) -> None:
+    """Unless there is one. Linking a finished file in means that two processes starting together agree on one key."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".secret") as draft:
+            draft.write(secrets.token_urlsafe(32))
+            draft.flush()
+            os.fsync(draft.fileno())
+            with contextlib.suppress(FileExistsError):
+                path.hardlink_to(draft.name)

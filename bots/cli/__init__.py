@@ -8,6 +8,7 @@ import typer
 from bots.cli import (
     admin,
     asking,
+    backup,
     dbt,
     deciding,
     evaluation,
@@ -21,6 +22,7 @@ from bots.cli import (
     workspace,
 )
 from core.errors import Refusal
+from core.faults import unavailable
 
 app = typer.Typer(
     help="A data analyst for Slack and Microsoft Teams that answers with each person's own access.",
@@ -31,7 +33,7 @@ app = typer.Typer(
 )
 for commands in (running, workspace, admin, oversight, asking, deciding, tokens, evaluation, schedules):
     app.add_typer(commands.app)
-for commands in (dbt, models, sources, teams):
+for commands in (backup, dbt, models, sources, teams):
     app.add_typer(commands.app)
 
 
@@ -39,6 +41,8 @@ def main() -> None:
     gc.disable()  # collecting while modules load costs a tenth of a second; `opened` turns it on again
     try:
         app(prog_name="sayso")
-    except Refusal as refusal:
+    except Exception as error:
+        if not (refusal := error if isinstance(error, Refusal) else unavailable(error)):
+            raise
         typer.echo(" ".join(str(refusal).split()), err=True)
         sys.exit(1)

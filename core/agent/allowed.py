@@ -11,7 +11,8 @@ from core.rendering.formats import listed
 from core.store.columns import dumps, loads
 from core.store.database import lock, upsert
 from core.store.schema import model_choices, models, own_keys
-from core.store.sealing import Seal, unless_key
+from core.store.sealing import Reseal, Seal, unless_key
+from core.store.secret_key import KEY_LOCK
 
 NAME = r"[\w.:/-]{1,100}"
 
@@ -46,12 +47,12 @@ def allow(tx: Connection, seal: Seal, name: str, endpoint: Endpoint, key: str | 
         raise Refusal(f"{endpoint.provider} is not a provider. Use {', '.join(KNOWN)} or openai-compatible.")
     if not re.fullmatch(NAME, name) or name == "default" or unless_key(name) != name:
         raise Refusal("Give the model a short name of letters, digits and dashes, with --name.")
-    lock(tx, "models")
+    lock(tx, KEY_LOCK)
     old = allowed_models(tx).get(name)
     kept = old.sealed_key if old and old.endpoint.destination == endpoint.destination else None
     if default:
         tx.execute(update(models).values(is_default=False))
-    sealed = seal.close(_checked(key), endpoint.destination) if key else kept
+    sealed = seal.close_to_store(tx, _checked(key), endpoint.destination) if key else kept
     default = default or bool(old and old.is_default)
     upsert(tx, models, name=name, endpoint=dumps(endpoint), is_default=default, sealed_key=sealed)
     _forget_unused_keys(tx)
@@ -77,16 +78,30 @@ def choose(tx: Connection, account_id: str, name: str | None) -> None:
 def own_key(tx: Connection, seal: Seal, account_id: str, endpoint: Endpoint) -> str | None:
     theirs = (own_keys.c.account_id == account_id) & (own_keys.c.destination == endpoint.destination)
     sealed = tx.scalar(select(own_keys.c.sealed_key).where(theirs))
-    return seal.open(sealed, f"{account_id} {endpoint.destination}") if sealed else None
+    return seal.open(sealed, _own_purpose(account_id, endpoint.destination)) if sealed else None
 
 
 def keep_own_key(tx: Connection, seal: Seal, account_id: str, endpoint: Endpoint, key: str) -> None:
-    sealed = seal.close(_checked(key), f"{account_id} {endpoint.destination}")
+    sealed = seal.close_to_store(tx, _checked(key), _own_purpose(account_id, endpoint.destination))
     upsert(tx, own_keys, account_id=account_id, destination=endpoint.destination, sealed_key=sealed)
 
 
 def forget_own_keys(tx: Connection, account_id: str) -> int:
     return tx.execute(delete(own_keys).where(own_keys.c.account_id == account_id)).rowcount
+
+
+def reseal_keys(tx: Connection, reseal: Reseal) -> None:
+    for model in allowed_models(tx).values():
+        if model.sealed_key:
+            sealed = reseal(model.sealed_key, model.endpoint.destination)
+            tx.execute(update(models).where(models.c.name == model.name).values(sealed_key=sealed))
+    for account_id, destination, old in tx.execute(select(own_keys)).all():
+        theirs = update(own_keys).where(own_keys.c.account_id == account_id, own_keys.c.destination == destination)
+        tx.execute(theirs.values(sealed_key=reseal(old, _own_purpose(account_id, destination))))
+
+
+def _own_purpose(account_id: str, destination: str) -> str:
+    return f"{account_id} {destination}"
 
 
 def _forget_unused_keys(tx: Connection) -> None:

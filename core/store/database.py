@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -13,20 +15,27 @@ from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from core.errors import Refusal
+from core.faults import DISK_FULL, database_is_away, disk_is_full
 from core.store.schema import REVISION
+from core.store.shift import Shift
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 Work = Callable[Concatenate[Connection, P], T]
 
+PATIENCE = ContextVar("patience", default=0.0)
+"""For how many seconds a transaction is tried again while the database is away. Jobs can wait; callers cannot."""
+
 _THREADS = 4
+_RETRY_SECONDS = 0.5
 
 
 class Database:
     """Store functions take a connection first; `read` and `write` run one of them as one transaction."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, migrate: bool = True) -> None:
+        self.shift = Shift()
         self._engine = _connect(url)
         self._readers = ThreadPoolExecutor(_THREADS, "db-read")
         # SQLite has one writer at a time, and waiting for its lock is far slower than queueing here.
@@ -35,18 +44,37 @@ class Database:
         self._places_in_line = asyncio.Semaphore(_THREADS)
         self._listeners: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
         self._last_steps: dict[str, Callable[[Connection], object]] = {}
-        self._migrate()
+        if migrate:
+            self._migrate()
 
     async def read(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         def run() -> T:
             with self.begin(writing=False) as tx:
                 return work(tx, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        loop = asyncio.get_running_loop()
+        return await _patiently(lambda: loop.run_in_executor(self._readers, run), database_is_away)
 
     async def write(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """If the connection is lost during the commit, nobody knows whether it landed, so it is not tried again."""
+        committing = False
+
+        def run(tx: Connection) -> T:
+            nonlocal committing
+            value = work(tx, *args, **kwargs)
+            committing = True
+            return value
+
+        return await _patiently(partial(self._write, run), lambda error: database_is_away(error) and not committing)
+
+    async def insist(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """For work that does no harm if it lands twice. It also waits for room on a full disk."""
+        writing = partial(self._write, lambda tx: work(tx, *args, **kwargs))
+        return await _patiently(writing, lambda error: database_is_away(error) or disk_is_full(error))
+
+    async def _write(self, work: Callable[[Connection], T]) -> T:
         async with self._places_in_line:
-            return await self.write_first(work, *args, **kwargs)
+            return await self.write_first(work)
 
     async def write_first(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Ahead of most waiting writes: for what a platform is waiting to have acknowledged."""
@@ -134,7 +162,19 @@ class Database:
                 lock(tx, "migrations")
                 upgrade(tx)
         except DBAPIError as error:
-            raise Refusal(f"The state database cannot be opened: {str(error.orig).splitlines()[0]}") from None
+            cause = DISK_FULL if disk_is_full(error) else str(error.orig).splitlines()[0]
+            raise Refusal(f"The state database cannot be opened: {cause}") from None
+
+
+async def _patiently(attempt: Callable[[], Awaitable[T]], is_passing: Callable[[DBAPIError], bool]) -> T:
+    deadline = time.monotonic() + PATIENCE.get()
+    while True:
+        try:
+            return await attempt()
+        except DBAPIError as error:
+            if time.monotonic() >= deadline or not is_passing(error):
+                raise
+        await asyncio.sleep(_RETRY_SECONDS)
 
 
 def notify(tx: Connection, topic: str) -> None:

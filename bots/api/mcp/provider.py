@@ -26,6 +26,8 @@ from core.linking.oauth_clients import register_client, registration_of
 from core.linking.oauth_tokens import ACCESS_FOR, Issued, Terms
 from core.settings import Settings
 from core.store.database import Database
+from core.store.lasting_keys import lasting_keys
+from core.store.sealing import Seal
 
 _KEPT = {"client_id", "client_name", "grant_types", "redirect_uris", "scope", "token_endpoint_auth_method"}
 
@@ -41,7 +43,7 @@ class Refresh(RefreshToken):
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, Refresh, Access]):
     def __init__(self, db: Database, settings: Settings, base: str, clock: Clock) -> None:
         self._db = db
-        self._key = settings.key_for("oauth clients")
+        self._key = lasting_keys(db, Seal(settings)).oauth_clients
         self._tickets = Tickets(settings)
         self._resources = {str(AnyUrl(base + path)) for path in ("/", MCP, f"{MCP}/")}
         self._clock = clock

@@ -24,13 +24,17 @@ T = TypeVar("T", Terms, Pending)
 
 class Tickets:
     def __init__(self, settings: Settings) -> None:
-        self._seal = Seal(settings)
+        self._settings = settings
 
     def write(self, content: Terms | Pending) -> str:
-        return base64.urlsafe_b64encode(self._seal.close(dumps(content), type(content).__name__)).decode()
+        return base64.urlsafe_b64encode(self._seal().close(dumps(content), type(content).__name__)).decode()
 
     def read(self, kind: type[T], ticket: str | bytes) -> T:
         try:
-            return loads(kind, self._seal.open(base64.urlsafe_b64decode(ticket), kind.__name__))
+            return loads(kind, self._seal().open(base64.urlsafe_b64decode(ticket), kind.__name__))
         except (Refusal, ValueError):
             raise Refusal("This link is not valid. Start again from the program that you are signing in.") from None
+
+    def _seal(self) -> Seal:
+        """A new one remembers no retired key, with which someone could forge a ticket."""
+        return Seal(self._settings)

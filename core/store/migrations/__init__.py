@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 from core.errors import Refusal
 
 
-def upgrade(tx: Connection) -> None:
+def upgrade(tx: Connection, revision: str = "head") -> None:
     try:
-        command.upgrade(configure(tx), "head")
+        command.upgrade(configure(tx), revision)
     except CommandError:
         raise Refusal("The state database was written by a newer Sayso. Upgrade Sayso to open it.") from None
 

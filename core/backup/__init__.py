@@ -1,0 +1,1 @@
+"""Backups, restores, and rotation of the secret key."""
