@@ -218,7 +218,9 @@ class Sayso:
             Dispatcher(self.db, RUNS, self._runs.carry_out, at_once=4).run(),
             Dispatcher(self.db, BUILDS, self._builds.carry_out, at_once=2).run(),
             Dispatcher(self.db, RECEIPTS, self._runs.on_receipt, at_once=2).run(),
-            Dispatcher(self.db, PARCELS, Outside(self.db, self.views, self.settings).deliver, at_once=4, sends=True).run(),
+            Dispatcher(
+                self.db, PARCELS, Outside(self.db, self.views, self.settings).deliver, at_once=4, sends=True
+            ).run(),
             self.timetable.run(self.upkeep.once),
             self.models.warm_up(),
         ]

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import pickle
 import resource
+import secrets
 import select
 import shutil
 import struct
@@ -12,13 +14,20 @@ import subprocess
 import sys
 import tempfile
 import threading
-import traceback
+import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
-from core.errors import Refusal
+from core.causes import Crash
+from core.errors import Refusal, Unavailable
+from core.events import WorkerCalled, WorkerReplaced, emit
+from core.faults import DISK_FULL, disk_is_full
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -38,7 +47,7 @@ class _Worker:
     def __init__(self, memory_mb: int, warm_ups: Sequence[Callable[[], object]]) -> None:
         environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
         # A killed worker cannot tidy up, and what a query spills to disk is raw data.
-        self._scratch = tempfile.mkdtemp(prefix="sayso-worker-")
+        self._scratch = str(Path(tempfile.gettempdir(), f"sayso-worker-{secrets.token_hex(8)}"))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import core.workers; core.workers.serve({memory_mb}, {self._scratch!r})"],
             stdin=subprocess.PIPE,
@@ -64,6 +73,16 @@ class _Worker:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.poll()
+
+    @property
+    def has_replied(self) -> bool:
+        waiting = select.poll()
+        waiting.register(cast(Any, self._process.stdout), select.POLLIN)
+        return bool(waiting.poll(0))
 
     def kill(self) -> None:
         self._process.kill()
@@ -103,8 +122,9 @@ class Workers:
             return cast(T, await self._call(seconds, function, args, kwargs))
 
     async def _call(self, seconds: float, function: object, args: object, kwargs: object) -> object:
+        asked = time.monotonic()
         worker = await self._idle.get()
-        reusable = False
+        reusable, began = False, None
         try:
             if worker not in self._all:
                 raise RuntimeError("The workers are closed.")
@@ -114,13 +134,29 @@ class Workers:
                 worker.ready, failure = await self._wait_for(_STARTUP_SECONDS, worker.receive)
                 if not worker.ready:
                     raise failure
+            began = time.monotonic()
             succeeded, value = await self._wait_for(seconds, worker.exchange, (function, args, kwargs))
-            reusable = not isinstance(value, Exhausted)
+            reusable = not isinstance(value, Exhausted | Unavailable)
         finally:
             self._idle.put_nowait(worker if reusable or worker not in self._all else self._replace(worker))
+            if began:
+                emit(WorkerCalled(getattr(function, "__name__", ""), began - asked, time.monotonic() - began))
         if not succeeded:
             raise value
         return value
+
+    def tend(self) -> bool:
+        """Replace idle workers that have died or failed to warm up. Says whether any is warm, busy or not."""
+        idle = [self._idle.get_nowait() for _ in range(self._idle.qsize())]
+        try:
+            for place, worker in enumerate(idle):
+                if worker in self._all and not _is_sound(worker):
+                    idle[place] = self._replace(worker)
+        except OSError as error:
+            log.warning("A worker could not be started: %s", error)
+        for worker in reversed(idle):
+            self._idle.put_nowait(worker)
+        return any(worker.ready and worker.alive for worker in self._all)
 
     def close(self) -> None:
         while self._all:
@@ -142,9 +178,23 @@ class Workers:
         return worker
 
     def _replace(self, worker: _Worker) -> _Worker:
-        self._all.discard(worker)
+        emit(WorkerReplaced(worker.exit_code))
         worker.kill()
-        return self._start()
+        successor = self._start()
+        self._all.discard(worker)
+        return successor
+
+
+def _is_sound(idle: _Worker) -> bool:
+    if idle.alive and not idle.ready and idle.has_replied:
+        try:
+            idle.ready, failure = idle.receive()
+        except EOFError:
+            return False
+        if not idle.ready:
+            log.error("A worker failed to warm up", exc_info=failure)
+            return False
+    return idle.alive
 
 
 def serve(memory_mb: int, scratch: str) -> None:
@@ -153,6 +203,9 @@ def serve(memory_mb: int, scratch: str) -> None:
     os.nice(5)  # the server must still acknowledge events at once while every core is querying
     if sys.platform == "linux":  # elsewhere this limit does not cover mapped memory
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
+    tempfile.tempdir = scratch  # left to itself, it would choose another folder when this one is full
+    logging.disable()  # what libraries log or warn of may quote a cell, and would land in the server's log as it is
+    warnings.simplefilter("ignore")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's stray print must not land among the replies
     with contextlib.suppress(EOFError, BrokenPipeError):
@@ -185,13 +238,15 @@ def _exit(scratch: str) -> None:
 
 def _answer(function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]) -> bytes:
     try:
+        with contextlib.suppress(OSError):  # on a full disk, what needs no scratch files still works
+            Path(tempfile.gettempdir()).mkdir(mode=0o700, exist_ok=True)
         return _frame((True, function(*args, **kwargs)))
-    except Refusal as refusal:
-        return _frame((False, refusal))
     except MemoryError:
         return _frame((False, Exhausted("That needed more memory than is allowed, so I stopped it.")))
-    except Exception:
-        return _frame((False, RuntimeError(traceback.format_exc())))
+    except Exception as error:
+        if disk_is_full(error):
+            return _frame((False, Unavailable(DISK_FULL)))
+        return _frame((False, error if isinstance(error, Refusal) else Crash.of(error)))
 
 
 def _frame(message: object) -> bytes:

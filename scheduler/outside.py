@@ -11,6 +11,7 @@ from core.delivery.audiences import sights_of_group
 from core.delivery.platform import Undeliverable
 from core.delivery.receipts import Receipt, issue_receipt
 from core.errors import Refusal
+from core.events import Delivered, emit
 from core.linking.accounts import find_account
 from core.settings import Settings
 from core.store.database import Database
@@ -51,7 +52,9 @@ class Outside:
                     snapshot.workspace.rules.options.webhooks[parcel.to.target], parcel.run_id, parcel.content
                 )
         except (Refusal, Undeliverable) as error:
+            emit(Delivered(parcel.to.kind, accepted=False))
             return partial(issue_receipt, receipt=Receipt(parcel.run_id, str(error)))
+        emit(Delivered(parcel.to.kind, accepted=True))
         return partial(issue_receipt, receipt=Receipt(parcel.run_id))
 
     def _check(self, tx: Connection, parcel: Parcel) -> Snapshot:

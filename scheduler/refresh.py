@@ -9,6 +9,7 @@ from core.clock import Clock
 from core.errors import Refusal
 from core.features.sources.checks import Check, last_check
 from core.features.sources.refreshing import Refresher
+from core.logs import Harmless
 from core.store.database import Database
 from core.workers import in_background
 from core.workspace.rules import Source, Workspace
@@ -79,9 +80,9 @@ class Refreshes:
                 if name in workspace.rules.sources:
                     await self._if_due(workspace, name)
         except Refusal:  # the refresher has told the admins, or will if it lasts
-            log.debug("The source %s was not refreshed", name)
+            log.debug("The source %s was not refreshed", Harmless(name))
         except Exception:
-            log.exception("The source %s could not be refreshed", name)
+            log.exception("The source %s could not be refreshed", Harmless(name))
 
     async def _if_due(self, workspace: Workspace, name: str) -> None:
         source, zone, now = workspace.rules.sources[name], workspace.rules.options.timezone, self._clock()
@@ -90,4 +91,4 @@ class Refreshes:
         if is_due(source, check, await self._refresher.stamp(workspace, name), loaded, now, zone):
             whole = _has_come(source.reload, check.whole_at or loaded, now, zone)
             if (await self._refresher.refresh(workspace, name, check, whole=whole)).changed:
-                log.info("The source %s was refreshed", name)
+                log.info("The source %s was refreshed", Harmless(name))

@@ -14,12 +14,15 @@ from core.clock import Clock
 from core.conversation.answer import keep
 from core.delivery.receipts import Receipt
 from core.errors import Refusal
+from core.events import RunEnded, emit
 from core.features.briefs.composer import Brief
+from core.linking.links import reachable
+from core.logs import tag
 from core.missions.missions import start_mission
 from core.missions.turns import Turn, end_turn, start_turn, turn_of_message
 from core.settings import Settings
 from core.store.columns import loads
-from core.store.database import Database
+from core.store.database import Database, after_commit
 from core.store.dispatcher import Commit
 from core.store.jobs import Job
 from core.store.schema import runs
@@ -62,15 +65,16 @@ class Runs:
         if not (begun := await self._db.write(self._begin, job.payload)):
             return None
         run, schedule = begun.run, begun.schedule
+        tag(schedule=schedule.id, run=run.id, turn=begun.turn.id, account=run.account_id)
         late = [f"Late: this was due on {schedule.timing.written(run.slot)}."] if run.late else []
         try:
-            if job.attempts > _MOST_ATTEMPTS:
+            if job.tries > _MOST_ATTEMPTS:
                 raise Refusal("It was interrupted several times.")
             with in_background():
                 brief = await self._preparation.brief(begun.call, begun.turn, schedule, late, begun.last_run)
         except Exception as error:
             if not isinstance(error, Refusal):
-                log.exception("The run %s failed", run.id)
+                log.exception("A run failed")
             return partial(self._fail, begun=begun, why=str(error) if isinstance(error, Refusal) else WENT_WRONG)
         return partial(self._send, begun=begun, brief=brief)
 
@@ -160,16 +164,25 @@ def _settle(tx: Connection, receipt: Receipt) -> None:
 
 
 def _end(tx: Connection, run: Run, schedule: Schedule, state: State, why: str = "") -> None:
-    """The owner hears once of each slot that goes wrong. After several in a row, the schedule is paused."""
-    wrong = runs.c.state.in_(("failed", "undelivered"))
-    told = find_runs(tx, runs.c.schedule_id == schedule.id, runs.c.slot == run.slot, wrong, most=1)
+    """The owner hears once of each slot that goes wrong. After several in a row, the schedule is paused.
+
+    A query can be written to fail on certain data, so how it went with someone else's access is told only to admins.
+    """
+    is_borrowed = bool(run.turn_id) and run.account_id != schedule.owner_id
+    borrowed = runs.c.turn_id.is_not(None) & (runs.c.account_id != schedule.owner_id)
+    alike = (runs.c.schedule_id == schedule.id, borrowed if is_borrowed else ~borrowed)
+    told = find_runs(tx, *alike, runs.c.slot == run.slot, runs.c.state.in_(("failed", "undelivered")), most=1)
     note_run(tx, run.id, state=state, note=why)
-    if state in ("failed", "undelivered") and not told:
+    after_commit(tx, partial(emit, RunEnded(state)))
+    if state not in ("failed", "undelivered") or told:
+        return
+    if hearers := list(reachable(tx, roles=["admin"])) if is_borrowed else [schedule.owner_id]:
         what = "failed" if state == "failed" else f"did not reach {schedule.destination.name}"
         history = notices.button_for(schedule, "History", "show_schedule")
-        notices.tell(tx, schedule, f"{what} on {schedule.timing.written(run.slot)}: {why.rstrip('.')}.", (), history)
-        latest = find_runs(tx, runs.c.schedule_id == schedule.id, most=_PATIENT_RUNS)
-        if len({each.slot for each in latest if each.state == "failed"}) == _PATIENT_RUNS:
-            notices.pause(
-                tx, find_schedule(tx, schedule.id, locking=True) or schedule, f"its last {_PATIENT_RUNS} runs failed."
-            )
+        said = f"{what} on {schedule.timing.written(run.slot)}: {why.rstrip('.')}."
+        notices.tell(tx, schedule, said, hearers, history)
+    latest = [] if is_borrowed else find_runs(tx, *alike, most=_PATIENT_RUNS)
+    if len({each.slot for each in latest if each.state == "failed"}) == _PATIENT_RUNS:
+        notices.pause(
+            tx, find_schedule(tx, schedule.id, locking=True) or schedule, f"its last {_PATIENT_RUNS} runs failed."
+        )

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, select
 
 from core.clock import Clock
+from core.events import TIMETABLE, Looped, emit
 from core.linking.accounts import members_of
 from core.store.database import Database
 from core.store.schema import schedules
@@ -42,6 +43,7 @@ class Timetable:
             waker.shutdown(wait=False)
 
     async def tick(self) -> None:
+        emit(Looped(TIMETABLE))
         now = self._clock()
         due = select(schedules.c.id).where(schedules.c.next_slot <= now)
         for schedule_id in await self._db.read(lambda tx: tx.scalars(due).all()):

@@ -5,7 +5,8 @@ import contextlib
 
 from sqlalchemy import func, select
 
-from bots.server import open_sayso, serving
+from bots.server import open_sayso
+from bots.serving import serving
 from core.conversation.progress import Pace
 from core.linking.accounts import account_named
 from core.linking.links import Identity, link
@@ -40,6 +41,7 @@ class World:
     async def start(self, model=True, pace=NO_PROGRESS, **environment):
         await self.stop()
         variables = self.chat.environment | (self.model.environment if model else {}) | environment
+        variables.setdefault("SAYSO_GRACE_SECONDS", "0")
         self.settings = Settings.read({"SAYSO_HOME": str(self.folder / "home"), "SAYSO_PORT": "0"} | variables)
         ready, self._stopping = asyncio.Event(), asyncio.Event()
 

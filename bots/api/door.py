@@ -13,6 +13,7 @@ from core.clock import Clock
 from core.errors import Refusal, Unauthorised
 from core.linking.sign_ins import Begun, Client, begin_sign_in, collect_sign_in
 from core.linking.tokens import Token, issue_token, note_used, revoke_token, token_of
+from core.logs import tag
 from core.settings import Settings
 from core.store import audit
 from core.store.database import Database
@@ -35,6 +36,7 @@ class Door:
     async def admit(self, secret: str, way: Way) -> Call:
         """Asked at every request, so a revoked token or a disabled account fails at once."""
         token, view = await self._db.read(self._identify, secret)
+        tag(account=view.account.id)
         if token.way == "mcp" and way != "mcp":
             raise Unauthorised("That token was given to an MCP client, and opens only /mcp.")
         self._requests.spend(view.account.id)

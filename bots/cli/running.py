@@ -32,13 +32,16 @@ def demo(
         with opened(Settings.read().model_copy(update=apart), create=True, serving=True) as sayso:
             from bots.cli.local import call_as
             from bots.playground.company import write_company
-            from bots.server import playing
             from core.workspace.file import WorkspaceFile
 
             async def run() -> None:
                 file = WorkspaceFile.read(write_company(Path(scratch, "company"), sayso.clock().date()))
                 await sayso.applier.apply(file.document, file.path.parent, operator())
                 if not once:
+                    from bots.monitoring.log import start_logging
+                    from bots.serving import playing
+
+                    start_logging(sayso.settings.sayso_log_level)
                     return await _until_stopped(playing(sayso), "The playground is at {}. Press Ctrl+C to stop.")
                 typer.echo(f"> {_DEMO_QUESTION}\n")
                 call = call_as(sayso, "admin@example.com")
@@ -57,8 +60,10 @@ def serve() -> None:
     import asyncio
 
     with opened(serving=True) as sayso:
-        from bots.server import serving
+        from bots.monitoring.log import start_logging
+        from bots.serving import serving
 
+        start_logging(sayso.settings.sayso_log_level)
         asyncio.run(_until_stopped(serving(sayso), "Sayso is listening at {}."))
 
 
@@ -87,12 +92,8 @@ def manifest() -> None:
 
 async def _until_stopped(service: AbstractAsyncContextManager[str], announcement: str) -> None:
     import asyncio
-    import logging
     import signal
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    for package in ("bots", "core", "scheduler"):
-        logging.getLogger(package).setLevel(logging.INFO)
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -13,6 +13,7 @@ from botframework.connector.auth.verify_options import VerifyOptions
 from bots.teams.activities import CHANNEL_ID
 from bots.teams.keys import SigningKeys
 from bots.teams.registration import Registration
+from core.logs import Harmless
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ class Verifier:
         try:
             identity = await self._extractor.get_identity_from_auth_header(authorization, CHANNEL_ID)
         except Exception as error:  # it refuses with bare exceptions, and with whatever a garbled token sets off
-            log.info("A token was refused: %s", type(error).__name__)
+            log.info("A token was refused: %s", Harmless(type(error).__name__))
             return None
         claims = identity.claims if identity else {}
         if claims.get("aud") != self._app_id or "exp" not in claims or not claims.get("serviceurl"):

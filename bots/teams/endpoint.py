@@ -10,8 +10,12 @@ from sqlalchemy import Connection
 from bots.teams import references
 from bots.teams.activities import CARD_ACTION, CHANNEL_ID, Activity, read_event
 from bots.teams.botframework import Verifier, notice_on_card
+from bots.teams.connector import Connector
 from bots.teams.files import CONSENT, Decision, store_decision
+from bots.teams.messages import text_message
 from core.delivery.inbox import Click, Inbox, Message
+from core.errors import Unavailable
+from core.logs import Harmless
 from core.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -20,9 +24,12 @@ _PRESS_RECEIVED = notice_on_card("Got it.")
 
 
 class Endpoint:
-    def __init__(self, db: Database, inbox: Inbox, verifier: Verifier, tenants: frozenset[str]) -> None:
+    def __init__(
+        self, db: Database, inbox: Inbox, connector: Connector, verifier: Verifier, tenants: frozenset[str]
+    ) -> None:
         self._db = db
         self._inbox = inbox
+        self._connector = connector
         self._verifier = verifier
         self._tenants = tenants
 
@@ -36,7 +43,10 @@ class Endpoint:
         if activity.is_removal:
             await self._db.write(_forget, activity)
         elif event or activity.is_installation:
-            await self._store(activity, event)
+            try:
+                await self._store(activity, event)
+            except Unavailable as cause:
+                raise web.HTTPServiceUnavailable(text=str(cause)) from None
         elif activity.type == "invoke":
             return web.Response(status=501)  # how the protocol says "not for this bot"
         return web.json_response(_PRESS_RECEIVED) if activity.name == CARD_ACTION else web.Response()
@@ -49,7 +59,7 @@ class Endpoint:
         if activity.channel_id != CHANNEL_ID:
             raise web.HTTPForbidden(text="Sayso answers only in Microsoft Teams.")
         if activity.tenant not in self._tenants:
-            log.warning("Refused tenant %r: it is not in TEAMS_TENANT_ID or TEAMS_OTHER_TENANT_IDS", activity.tenant)
+            log.warning("The tenant %s is not in TEAMS_TENANT_ID or TEAMS_OTHER_TENANT_IDS", Harmless(activity.tenant))
             raise web.HTTPForbidden(text="Sayso does not serve this organisation.")
         return activity
 
@@ -57,9 +67,12 @@ class Endpoint:
         """The way back is stored first, as the event may be answered at once."""
         remember = partial(references.remember, person=activity.sender, contact=activity.contact)
         if isinstance(event, Message | Click):
-            return await self._inbox.receive(event, remember)
+            return await self._inbox.receive(event, remember, partial(self._tell, activity))
         await self._db.write_first(remember)
         return await self._db.write_first(store_decision, event) if event else None
+
+    async def _tell(self, activity: Activity, text: str) -> None:
+        await self._connector.post(activity.conversation, activity.place.thread, text_message(text))
 
 
 def _forget(tx: Connection, activity: Activity) -> None:

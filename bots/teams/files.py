@@ -86,7 +86,7 @@ class Files:
             if decision.card_id:
                 await self._sender.remove(decision.place, decision.card_id)
         except Undeliverable as error:
-            log.warning("A file's card could not be delivered to %s: %s", decision.place.person, error)
+            log.warning("A file's card could not be delivered: %s", error)
         return lambda tx: drop_note(tx, key)
 
     async def _outcome(self, decision: Decision, key: str, attempts: int) -> Json:

@@ -11,19 +11,22 @@ from sqlalchemy import Connection
 from core.access.policy import Footprint
 from core.access.quoting import quoted_by
 from core.actions.action import Action, Call, Outcome, Request
+from core.actions.approval import Approval
 from core.actions.approvals import Approvals
 from core.actions.gate import check_action, check_rights, check_way_in
 from core.actions.plan import Plan, Waiting
 from core.actions.registry import Registry
 from core.clock import Clock
 from core.errors import Fault, Refusal
+from core.faults import unavailable
 from core.linking.account import Account
 from core.linking.accounts import active_account
+from core.logs import Harmless
 from core.missions.results import Result
 from core.rendering.formats import counted
 from core.rendering.reply import Reply
 from core.store import audit
-from core.store.columns import dumps
+from core.store.columns import dumps, new_id
 from core.store.database import Database
 from core.workspace.rules import AgentPolicy
 from core.workspace.view import Views
@@ -60,7 +63,8 @@ class Runner:
                 check_rights(call.origin, "write")
                 if call.reads_only:
                     raise Refusal(_READS_ONLY)
-            outcome = await self._db.write(self._approvals.open, call, action, made) if isinstance(made, Plan) else made
+                made = await self._db.insist(self._approvals.open, call, action, made, new_id("ap"))
+            outcome = made
         except Refusal as refusal:
             await self._audit(call, request, "refused", str(refusal), Reply(text="", footprint=quoted_by(refusal)))
             raise
@@ -68,9 +72,9 @@ class Runner:
             await self._audit(call, request, "stopped")
             raise
         except Exception as error:
-            log.exception("The action %s failed", request.action)
+            log.exception("The action %s failed", Harmless(request.action))
             await self._audit(call, request, "failed", type(error).__name__)
-            raise Fault(WENT_WRONG) from error
+            raise unavailable(error) or Fault(WENT_WRONG) from error
         if isinstance(outcome, Request):
             return await self.run(call, outcome)
         await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", outcome=outcome)
@@ -79,6 +83,9 @@ class Runner:
     async def afresh(self, call: Call) -> Call:
         """A turn reads one set of versions, until it has changed one of them itself."""
         return replace(call, view=await self._db.read(self._views.of, call.view.account.id))
+
+    async def opened_in_turn(self, call: Call) -> list[tuple[Approval, Reply]]:
+        return await self._db.read(self._approvals.opened_in_turn, call)
 
     async def note(self, call: Call, what: str, detail: str, footprint: Footprint) -> None:
         """Add something other than an action to a turn's steps."""

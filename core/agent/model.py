@@ -13,6 +13,7 @@ from typing import Any
 from core.agent.messages import as_one_message, to_send, to_store
 from core.agent.providers import Endpoint
 from core.errors import Refusal
+from core.logs import Harmless
 from core.missions.turns import ModelMessage
 from core.settings import Settings
 from core.store.columns import dumps
@@ -40,7 +41,7 @@ class ModelFailure(Refusal):
         elif status == 404:
             text = "does not know this model. An admin should check its name and address."
         else:
-            text = "refused the request. An admin will find the reason in the log."
+            text = "refused the request. An admin will find its status in the log, and can try `sayso model check`."
         super().__init__(f"The model provider {text}")
 
 
@@ -121,7 +122,7 @@ class Model:
             async with asyncio.timeout(limits.model_seconds):
                 return await self._keep_asking(messages, tools, limits)
         except TimeoutError:
-            log.warning("%s gave no answer in %s seconds", self.name, limits.model_seconds)
+            log.warning("%s gave no answer in %s seconds", Harmless(self.name), limits.model_seconds)
             raise ModelFailure(408) from None
 
     async def _keep_asking(
@@ -137,7 +138,14 @@ class Model:
                 raise Refusal(_TOO_MUCH) from None
             except Exception as error:
                 status = getattr(error, "status_code", 500)
-                log.warning("The call to %s failed (%s): %s", self.name, status, self._without_key(str(error))[:500])
+                said = self._without_key(str(error))[:500]  # a command shows this, and the server's log does not
+                log.warning(
+                    "The call to %s failed (%s, %s): %s",
+                    Harmless(self.name),
+                    status,
+                    Harmless(type(error).__name__),
+                    said,
+                )
                 if not (failure := ModelFailure(status)).is_outage:
                     break
         raise failure
@@ -210,5 +218,7 @@ def _litellm() -> Any:
 
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
-    logging.getLogger("LiteLLM").setLevel(logging.ERROR)
+    for name in ("LiteLLM", "LiteLLM Proxy", "LiteLLM Router"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+        logging.getLogger(name).handlers.clear()  # its own would bypass the server's formatter
     return litellm

@@ -1,6 +1,7 @@
 """The one way that a model is called for a person: choose it, reserve, ask, settle."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from core.agent.model import Completion, ModelFailure, Tokens, load_litellm
 from core.agent.profiles import narrowed, profile_for
 from core.clock import Clock
 from core.errors import Refusal
+from core.events import ModelCalled, ModelOutcome, emit
 from core.missions.turns import ModelMessage
 from core.store.columns import dumps
 from core.store.database import Database
@@ -65,12 +67,14 @@ class Models:
         now = self._clock().astimezone(call.view.calendar.now.tzinfo)
         most = Tokens(size // 2, limits.max_output_tokens)  # prose takes about four bytes a token, and figures two
         reservation = await self._db.write(spending.reserve, spender, most, price, options.budgets, now)
+        began = time.monotonic()
         try:
             completion = await model.complete(messages, tools, limits)
         except asyncio.CancelledError:  # the provider charges for the prompt of a call that was stopped
             await self._db.write(spending.settle, reservation, Tokens(size // 4, 0), price)
             raise
         except Refusal as refusal:
+            emit(ModelCalled(model.name, _outcome(refusal), time.monotonic() - began))
             await self._db.write(spending.release, reservation)
             if isinstance(refusal, ModelFailure):
                 if choice.own_key and refusal.is_about_key:
@@ -78,6 +82,8 @@ class Models:
                 if refusal.stops_everyone and not choice.own_key:
                     await self._db.write(outages.note_failure, model.name, str(refusal), self._clock())
             raise
+        used = completion.tokens
+        emit(ModelCalled(model.name, "answered", time.monotonic() - began, used.input, used.output))
 
         def settle(tx: Connection) -> None:
             spending.settle(tx, reservation, completion.tokens, price)
@@ -86,3 +92,9 @@ class Models:
 
         await self._db.write(settle)
         return completion
+
+
+def _outcome(refusal: Refusal) -> ModelOutcome:
+    if isinstance(refusal, ModelFailure) and (refusal.is_outage or refusal.is_about_key):
+        return "outage" if refusal.is_outage else "key_refused"
+    return "refused"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from core.access.policy import Footprint
 from core.actions.action import Outcome
 from core.delivery.audience import Audience
+from core.events import TurnKind
 from core.missions.results import Result
 from core.missions.turns import ModelMessage, Status, Turn
 from core.rendering.reply import File, Reply
@@ -21,6 +22,9 @@ class Work:
     cards: list[Reply] = field(default_factory=list)
     """Of what waits for approval, or went ahead by itself. The person sees each, whatever the model says."""
 
+    resumed: bool = False
+    """Whether an earlier attempt at this turn was cut off."""
+    kind: TurnKind = "command"
     remarks: list[str] = field(default_factory=list)
     repaired: bool = False
     """Whether the model has had its one chance to mend unsupported figures."""

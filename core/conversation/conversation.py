@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections.abc import Coroutine, Sequence
 from dataclasses import replace
 
@@ -21,11 +22,14 @@ from core.conversation.background import Background
 from core.conversation.default_period import with_default_period
 from core.conversation.plain_questions import is_new_question, read_plainly, why_unread
 from core.conversation.presenter import Presenter
+from core.conversation.resuming import changes_made
 from core.conversation.stopping import Stopped, unless_stopped
 from core.delivery.audience import Audience
 from core.delivery.audiences import Audiences
 from core.delivery.inbox import ABOUT_QUOTED
-from core.errors import NotUnderstood, Refusal
+from core.errors import Forbidden, NotUnderstood, Refusal
+from core.events import TurnEnded, emit
+from core.faults import unavailable
 from core.features.briefs.instructions import read_instruction
 from core.features.choosing import chosen_tables
 from core.features.guidance import samples
@@ -34,6 +38,7 @@ from core.features.results import FILE_FORMAT
 from core.features.uploads.documents import read_documents
 from core.features.uploads.feature import Uploads
 from core.features.uploads.holding import Dropped
+from core.logs import tag
 from core.missions.memory import preferences_of
 from core.missions.results import Result
 from core.missions.turns import Turn
@@ -75,14 +80,22 @@ class Conversation:
         self._agent = agent
         self._uploads = uploads
 
-    async def take_turn(self, call: Call, turn: Turn, quoted: str = "", files: Sequence[Dropped] = ()) -> Answer:
+    async def take_turn(
+        self, call: Call, turn: Turn, quoted: str = "", files: Sequence[Dropped] = (), *, resumed: bool = False
+    ) -> Answer:
         """Always ends in an answer or a plain failure."""
-        work = Work(turn)
+        work = Work(turn, resumed=resumed)
         call = replace(call, remark=work.remarks.append)
-        if not files:
-            return await self._to_its_end(call, work, self._answer(call, work, quoted), quoted)
         about_files: list[Reply] = []
-        answer = await self._to_its_end(call, work, self._answer_with_files(call, work, files, about_files), quoted)
+        tag(turn=turn.id, account=call.view.account.id)
+        began = time.monotonic()
+        answering = (
+            self._answer_with_files(call, work, files, about_files) if files else self._answer(call, work, quoted)
+        )
+        answer = await self._to_its_end(call, work, answering, quoted)
+        emit(TurnEnded(call.origin.way, work.kind, answer.turn.status, time.monotonic() - began, work.turn.model_calls))
+        if not files:
+            return answer
         return replace(answer, reply=answer.reply.but(exposure="asker"), cards=(*about_files, *answer.cards))
 
     async def _to_its_end(
@@ -98,9 +111,9 @@ class Conversation:
             reply = Reply(text=str(failure), buttons=(retry,) if failure.is_outage and not quoted else ())
         except Refusal as refusal:
             reply = Reply(text=str(refusal))
-        except Exception:
-            log.exception("Turn %s failed", turn.id)
-            reply = Reply(text=WENT_WRONG, exposure="anyone")
+        except Exception as error:
+            log.exception("A turn failed")
+            reply = Reply(text=str(unavailable(error) or WENT_WRONG), exposure="anyone")
         return ended(work, reply, "failed")
 
     async def investigate(self, call: Call, turn: Turn, audience: Audience | None = None) -> Answer:
@@ -142,6 +155,8 @@ class Conversation:
         if len(text) > MOST_CHARACTERS:
             raise Refusal(f"That message is longer than {MOST_CHARACTERS:,} characters, which is the most I read.")
         check_way_in(call.view.account, call.view.options.policy, call.origin)
+        if work.resumed and (made := await changes_made(self._runner, call, work)):
+            return made
         background = await self._db.read(Background.load, call, work.turn)
         call = replace(
             call, result_id=background.previous.id if background.previous else None, chosen=background.chosen
@@ -156,7 +171,7 @@ class Conversation:
             call, work.turn = replace(call, own_words=text), replace(work.turn, text=text)
             command = None if quoted else await self._read_command(call, text)
         call = await self._with_preferences(call)
-        if command and (obeyed := await self._obey(call, command)):
+        if command and (obeyed := await self._obey(call, command, text, background)):
             if not isinstance(obeyed, Prompt):
                 return await self._without_model(call, work, command, obeyed)
             text, no_model = obeyed.text, obeyed.otherwise or _NO_MODEL
@@ -166,6 +181,7 @@ class Conversation:
     async def _answer_question(
         self, call: Call, work: Work, background: Background, text: str, quoted: str, no_model: str
     ) -> Answer:
+        work.kind = "plain"
         as_file = _AS_FILE.search(text)
         plain = text[: as_file.start()] if as_file else text
         if quoted:  # someone else's message is read as a question, never as a command, and only if nothing was added
@@ -181,6 +197,7 @@ class Conversation:
         return await self._ask_agent(call, work, background, text, quoted)
 
     async def _ask_agent(self, call: Call, work: Work, background: Background, text: str, quoted: str) -> Answer:
+        work.kind = "agent"
         call = replace(call, chosen=await self._db.read(chosen_tables, call.view, work.turn.mission_id, text))
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
@@ -195,12 +212,14 @@ class Conversation:
     async def _read_command(self, call: Call, text: str) -> Request | None:
         return await read_instruction(self._db, self._reader, call, text) or self._registry.read_command(text)
 
-    async def _obey(self, call: Call, command: Request) -> Outcome | None:
-        """None if it only looked like a command, and the model may make more of it."""
+    async def _obey(self, call: Call, command: Request, text: str, background: Background) -> Outcome | None:
+        """None if it only looked like a command, and is a plain question or one for the model."""
         try:
             return await self._runner.run(call, command)
-        except NotUnderstood:
-            if await self._agent.has_model(call):
+        except (NotUnderstood, Forbidden) as refusal:
+            if isinstance(refusal, Forbidden) and not self._registry.is_loose(command):
+                raise
+            if await self._agent.has_model(call) or await read_plainly(self._reader, call.view, text, background):
                 return None
             raise
 

@@ -12,6 +12,7 @@ from core.delivery.platform import Platform, Readers, Undeliverable
 from core.linking.account import EVERYONE
 from core.linking.accounts import members_of
 from core.linking.links import linked_accounts
+from core.logs import Harmless
 from core.store.database import Database
 from core.workspace.view import Sight, Snapshot, Views
 
@@ -28,7 +29,8 @@ class Audiences:
         try:
             readers = await self._platforms[place.platform].readers(place)
         except Exception as error:
-            log.warning("Who reads %s:%s cannot be told, so nobody is cleared: %r", place.platform, place.id, error)
+            where = Harmless(f"{place.platform}:{place.id}")
+            log.warning("Who reads %s cannot be told, so nobody is cleared: %r", where, error)
             return Audience("that conversation", None, gone=isinstance(error, Undeliverable))
         if readers.outsiders:
             return Audience(readers.name, None)

@@ -18,7 +18,9 @@ from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
 from core.delivery.platform import Envelope, Platform, Undeliverable
 from core.delivery.receipts import Receipt, issue_receipt
+from core.events import Delivered, emit
 from core.linking.links import linked_account
+from core.logs import tag
 from core.missions.missions import put_on_thread, still_there
 from core.missions.turns import note_posted
 from core.rendering.formats import one_line
@@ -52,6 +54,7 @@ class Courier:
 
     async def deliver(self, job: Job) -> Commit | None:
         outgoing = Outgoing.model_validate_json(job.payload)
+        tag(turn=outgoing.turn_id, account=outgoing.account_id)
         reply, place = outgoing.reply, outgoing.place
         if reply.exposure == "anyone" or (place.person and not reply.footprint):
             return await self._send(job, outgoing)
@@ -73,7 +76,8 @@ class Courier:
         platform, reply = self._platforms.get(outgoing.place.platform), outgoing.reply
         if platform is None:
             raise TryLater(f"{outgoing.place.platform} is not set up in this process")
-        envelope = Envelope(outgoing.place, job.key, outgoing.replacing, job.created_at if job.attempts > 1 else None)
+        since = job.created_at if job.attempts > 1 else None
+        envelope = Envelope(outgoing.place, job.key, outgoing.replacing, since, in_doubt=job.tries > 1)
         files_here = platform.takes_files(outgoing.place)
         if not files_here:
             wanted = tuple(file for file in reply.files if not file.optional)
@@ -81,11 +85,14 @@ class Courier:
         try:
             if not reply.text:
                 await platform.send_file(envelope, reply.files[0])
+                emit(Delivered(outgoing.place.platform, accepted=True))
                 return None
             message_id = await platform.send(envelope, reply)
         except Undeliverable as error:
-            log.warning("A reply to %s could not be delivered: %s", outgoing.asker, error)
+            log.warning("A reply could not be delivered: %s", error)
+            emit(Delivered(outgoing.place.platform, accepted=False))
             return partial(_after_failing, outgoing=outgoing, reason=str(error), now=self._clock())
+        emit(Delivered(outgoing.place.platform, accepted=True))
         return partial(
             self._after_sending, outgoing=outgoing.but(reply=reply), message_id=message_id, files_here=files_here
         )

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
@@ -12,8 +13,12 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from core.clock import system_clock
+from core.errors import Unavailable
+from core.events import JobTried, Looped, emit
+from core.faults import database_is_away, unavailable
+from core.logs import Harmless, tag
 from core.store import jobs
-from core.store.database import Database, after_commit, seen_to, woken
+from core.store.database import PATIENCE, Database, after_commit, seen_to, woken
 from core.store.jobs import Job
 
 log = logging.getLogger(__name__)
@@ -26,6 +31,8 @@ Handler = Callable[[Job], Awaitable[Commit | None]]
 LEASE = timedelta(seconds=15)
 GIVE_UP_AFTER = timedelta(days=1)
 _POLL_SECONDS = 1.0
+_PATIENCE_SECONDS = 60.0
+_LETTING_GO_SECONDS = 0.5
 _CLAIMED_TOGETHER = 2
 """Jobs that start together move in step, and then hold the event loop for long stretches."""
 
@@ -38,15 +45,25 @@ class TryLater(Exception):
         self.seconds = seconds
 
 
+class Unconfirmed(TryLater):
+    """The other side may have acted all the same."""
+
+
 class Dispatcher:
-    def __init__(self, db: Database, kind: str, handler: Handler, at_once: int, lease: timedelta = LEASE) -> None:
+    def __init__(
+        self, db: Database, kind: str, handler: Handler, at_once: int, lease: timedelta = LEASE, *, sends: bool = False
+    ) -> None:
+        """One that `sends` replies goes on until the others have finished, when Sayso is stopping."""
         self._db = db
         self._kind = kind
         self._handler = handler
         self._at_once = at_once
         self._lease = lease
+        self._sends = sends
         self._running: dict[Job, asyncio.Task[None]] = {}
+        self._renewal_seconds = lease.total_seconds() / 4
         self._renewed = time.monotonic()
+        self._failed = -math.inf
 
     async def run(self) -> None:
         """Work until cancelled, then hand unfinished jobs back."""
@@ -59,20 +76,29 @@ class Dispatcher:
                         while self._room and await self._db.write(claim):
                             await self._renew()
                     except SQLAlchemyError as error:
-                        log.warning("The state database is not answering: %s", type(error).__name__)
-                    await woken(listener, min(_POLL_SECONDS, self._lease.total_seconds() / 4))
+                        if not self._recovering:
+                            log.warning("Jobs (%s) wait: %s", Harmless(self._kind), error)
+                        self._failed = time.monotonic()
+                    await woken(listener, min(_POLL_SECONDS, self._renewal_seconds))
         finally:
             await self._hand_back()
 
     @property
     def _room(self) -> int:
+        if not self._db.shift.takes_on(sending=self._sends):
+            return 0
         return max(min(self._at_once - len(self._running), _CLAIMED_TOGETHER), 0)
+
+    @property
+    def _recovering(self) -> bool:
+        """Leases run out while nobody can write, so their holders get a moment to renew them afterwards."""
+        return time.monotonic() - self._failed < self._renewal_seconds
 
     def _claim(self, loop: asyncio.AbstractEventLoop, tx: Connection) -> bool:
         """Whether more may be ready."""
         if not (most := self._room):
             return True
-        claimed = jobs.claim(tx, self._kind, most, system_clock(), self._lease)
+        claimed = jobs.claim(tx, self._kind, most, system_clock(), self._lease, taking_over=not self._recovering)
         after_commit(tx, partial(loop.call_soon_threadsafe, self._start, claimed))
         if len(claimed) < most:
             seen_to(tx, self._kind)
@@ -82,41 +108,56 @@ class Dispatcher:
         self._running |= {job: asyncio.create_task(self._attempt(job)) for job in claimed}
 
     async def _renew(self) -> None:
-        if self._running and time.monotonic() - self._renewed > self._lease.total_seconds() / 4:
-            self._renewed = time.monotonic()
-            await self._db.write(lambda tx: jobs.postpone(tx, list(self._running), system_clock() + self._lease))
+        emit(Looped(self._kind))
+        if self._running and (now := time.monotonic()) - self._renewed > self._renewal_seconds:
+            await self._db.write_first(lambda tx: jobs.postpone(tx, list(self._running), system_clock() + self._lease))
+            self._renewed = now
 
     async def _attempt(self, job: Job) -> None:
+        PATIENCE.set(_PATIENCE_SECONDS)
+        tag(job=job.id)
         try:
-            commit = await self._handler(job)
-            await self._db.write(_finish, job, commit)
+            async with self._db.shift.attending(sending=self._sends):
+                commit = await self._handler(job)
+                await self._db.insist(_finish, job, commit)
+            emit(JobTried(job.kind, "done"))
         except jobs.LeaseLost:
+            emit(JobTried(job.kind, "taken_over"))
             log.warning("Job %s was taken over by another process", job.id)
         except Exception as error:
+            if isinstance(error, Unavailable) and self._db.shift.phase == "over":
+                return  # it is handed back with the rest
             del self._running[job]  # or a renewal could overwrite the time of the next attempt
             await self._put_off(job, error)
-        finally:
-            self._running.pop(job, None)
+        self._running.pop(job, None)
 
     async def _put_off(self, job: Job, error: Exception) -> None:
-        expected = isinstance(error, TryLater)
-        log.warning("Job %s (%s), attempt %s: %s", job.id, job.kind, job.attempts, error, exc_info=not expected)
+        known = error if isinstance(error, TryLater) else unavailable(error)
+        log.warning("Attempt %s at a job (%s) failed: %s", job.attempts, Harmless(job.kind), known or error)
+        emit(JobTried(job.kind, "put_off" if known else "failed"))
         now = system_clock()
         wait = (error.seconds if isinstance(error, TryLater) else None) or min(2 ** min(job.attempts, 9) / 4, 60)
+        excused = database_is_away(error) or (isinstance(error, TryLater) and not isinstance(error, Unconfirmed))
         with contextlib.suppress(SQLAlchemyError, jobs.LeaseLost):  # the lease then runs out by itself
             if now - job.created_at > GIVE_UP_AFTER:
                 await self._db.write(jobs.finish, job, repr(error))
             else:
-                await self._db.write(jobs.postpone, [job], now + timedelta(seconds=wait))
+                await self._db.write(jobs.postpone, [job], now + timedelta(seconds=wait), excused=excused)
 
     async def _hand_back(self) -> None:
         await self._db.drain()  # a write under way may yet claim jobs
-        running = dict(self._running)
-        for task in running.values():
-            task.cancel()
-        await asyncio.gather(*running.values(), return_exceptions=True)
-        if running:
-            await self._db.write(jobs.postpone, list(running), system_clock())
+        held, tasks = list(self._running), set(self._running.values())
+        while tasks:  # a job that is tidying up may be waiting for what will not answer
+            for task in tasks:
+                task.cancel()
+            _, tasks = await asyncio.wait(tasks, timeout=_LETTING_GO_SECONDS)
+        try:
+            if held:
+                await self._db.write(jobs.postpone, held, system_clock(), excused=True)
+        except SQLAlchemyError:
+            log.warning(
+                "Jobs (%s) could not be handed back, and wait for their leases to run out", Harmless(self._kind)
+            )
 
 
 def _finish(tx: Connection, job: Job, commit: Commit | None) -> None:

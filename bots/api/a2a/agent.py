@@ -1,7 +1,6 @@
 """One request to one published schedule. The answer is a message and never a task, so there is nothing to keep."""
 
 import asyncio
-import logging
 from collections.abc import AsyncGenerator
 from typing import Any, NoReturn
 
@@ -24,8 +23,6 @@ from scheduler.published import Called
 
 _NO_TASKS = "This agent answers with a message, and has no tasks."
 _NO_PUSH = "Sayso sends no push notifications. The answer comes in the response."
-
-logging.getLogger("a2a").setLevel(logging.CRITICAL)  # it logs each bad request, in the caller's own words
 
 
 class Agent(RequestHandler):

@@ -18,6 +18,7 @@ from core.errors import Refusal
 from core.features.admin.feature import ADMINS_ONLY
 from core.features.sources.checks import LEASE, Check, claim, renew, save_check
 from core.linking.links import reachable
+from core.logs import Harmless
 from core.rendering.reply import Reply
 from core.store.database import Database, lock
 from core.workspace.allowed import reach_for
@@ -131,7 +132,7 @@ def _content(table: Table | None) -> Table | None:
 
 
 def _tell_admins(tx: Connection, name: str, trouble: Trouble) -> None:
-    log.warning("The source %s keeps its last good version. `sayso source list` says why", name)
+    log.warning("The source %s keeps its last good version. `sayso source list` says why", Harmless(name))
     reply = Reply(
         text=f"The source {name} could not be {'fully ' if trouble.tables else ''}refreshed, "
         "so answers use its last good version.",

@@ -12,7 +12,8 @@ from bots.playground.adapter import open_playground
 from bots.playground.company import write_company
 from bots.playground.roster import PEOPLE
 from bots.playground.site import STARTERS
-from bots.server import open_sayso, playing
+from bots.server import open_sayso
+from bots.serving import playing
 from core.delivery.place import Place
 from core.delivery.platform import Envelope
 from core.rendering.reply import Button, Fact, File, Image, Menu, Preview, Reply

@@ -7,7 +7,7 @@ import pytest
 from bots.playground.history import History
 from bots.playground.platform import PlaygroundPlatform
 from bots.playground.roster import PEOPLE
-from bots.server import playing
+from bots.serving import playing
 from core.delivery.place import Place
 from core.delivery.platform import Envelope
 from core.rendering.reply import Reply

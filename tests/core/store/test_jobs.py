@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from bots.server import running
+from bots.serving import running
 from core.clock import system_clock
 from core.store import jobs, schema
 from core.store.database import Database
