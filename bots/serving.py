@@ -67,6 +67,7 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
         listeners = (adapter.listen() for adapter in adapters.values())
         async with running(*sayso.loops(platforms, pace), *listeners, health.watch()):
             yield address
+            await sayso.db.shift.end(settings.sayso_grace_seconds)
 
 
 @contextlib.asynccontextmanager

@@ -34,3 +34,7 @@ class Fault(Refusal):
 
 class TooLarge(Refusal):
     """Input is past a stated limit."""
+
+
+class Unavailable(Refusal):
+    """Nothing was wrong with the request, but Sayso cannot do it for now: it is restarting, say, or has no room."""

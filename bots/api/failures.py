@@ -11,7 +11,8 @@ from sqlalchemy.exc import OperationalError
 from bots.api.documents import ErrorDocument, Problem
 from bots.api.route import document_response
 from core.actions.runner import WENT_WRONG, faults_of
-from core.errors import Fault, Forbidden, NotFound, Refusal, TooLarge, TooMany, Unauthorised
+from core.errors import Fault, Forbidden, NotFound, Refusal, TooLarge, TooMany, Unauthorised, Unavailable
+from core.faults import DATABASE_AWAY, unavailable
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,15 @@ CODES = {
     500: "failed",
     503: "unavailable",
 }
-_STATUSES = {Unauthorised: 401, Forbidden: 403, NotFound: 404, TooLarge: 413, TooMany: 429, Fault: 500}
+_STATUSES = {
+    Unauthorised: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    TooLarge: 413,
+    TooMany: 429,
+    Fault: 500,
+    Unavailable: 503,
+}
 
 
 @web.middleware
@@ -49,6 +58,7 @@ def error_response(error: Exception) -> web.Response:
 
 
 def describe(error: Exception) -> tuple[int, ErrorDocument]:
+    error = unavailable(error) or error
     match error:
         case Refusal():
             status, message = next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), 422), str(error)
@@ -61,7 +71,7 @@ def describe(error: Exception) -> tuple[int, ErrorDocument]:
         case web.RequestPayloadError() | ConnectionError():
             status, message = 400, "The request was cut short, or is not encoded as its headers say."
         case OperationalError():
-            status, message = 503, "Sayso's database is not answering. Try again shortly."
+            status, message = 503, DATABASE_AWAY
         case _:
             log.error("A request failed", exc_info=error)
             status, message = 500, WENT_WRONG

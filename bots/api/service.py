@@ -176,7 +176,7 @@ class Service:
         """`draw` gives a result its headline and chart."""
         if mission_id:
             call = replace(call, mission_id=(await self._db.read(own_mission, call.view.account.id, mission_id)).id)
-        outcome = await self._runner.run(call, Request(action, dict(arguments)))
+        outcome = await self.run(call, Request(action, dict(arguments)))
         if isinstance(outcome, Result):
             drawn = await self._conversation.show(call, outcome) if draw else None
             return telling.result_document(outcome, drawn, full=full, most_rows=most_rows)
@@ -191,7 +191,8 @@ class Service:
 
     async def run(self, call: Call, request: Request) -> Outcome:
         """For a protocol that has documents of its own."""
-        return await self._runner.run(call, request)
+        async with self._db.shift.attending():
+            return await self._runner.run(call, request)
 
     async def upload(self, call: Call, file: Dropped, mission_id: str | None, *, full: bool) -> AnswerDocument:
         """The file's tables become the mission's chosen data."""
@@ -200,7 +201,8 @@ class Service:
         if mission_id:
             await self._db.read(own_mission, account_id, mission_id)
         mission_id = mission_id or await self._db.write(start_mission, account_id, self._clock())
-        received = await self._uploads.fetch(replace(call, mission_id=mission_id), file)
+        async with self._db.shift.attending():
+            received = await self._uploads.fetch(replace(call, mission_id=mission_id), file)
         return telling.upload_document(call, mission_id, received, full=full)
 
     async def _result(self, call: Call, result_id: str) -> Result:

@@ -2,16 +2,20 @@
 
 import logging
 import re
+from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.response import BoltResponse
 
 from bots.slack import key_form, shortcut
 from bots.slack.api import Installation, SlackApi
 from bots.slack.directory import Directory
 from bots.slack.events import Payload, read_click, read_command, read_event, read_home_opened
-from core.delivery.inbox import Inbox
+from core.delivery.inbox import Click, Inbox, Message
 from core.delivery.key_form import OPEN_FORM
+from core.delivery.place import Place
+from core.errors import Unavailable
 from core.store.sealing import Seal
 
 _ANY = re.compile("")
@@ -28,10 +32,24 @@ def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: In
     # By default Bolt acknowledges an event before its listener runs, and a crash in between would lose it.
     app = AsyncApp(name="sayso", client=api.client, authorize=authorize, process_before_response=True, logger=quiet)
 
+    async def tell(place: Place, text: str) -> None:
+        where = {"channel": await directory.channel_of(place), "thread_ts": place.thread or None}
+        await api.call("chat.postMessage", text=text, unfurl_links=False, unfurl_media=False, **where)
+
+    async def receive(event: Message | Click) -> None:
+        await inbox.receive(event, tell=partial(tell, event.place))
+
+    @app.error
+    async def on_error(error: Exception) -> BoltResponse:
+        """Slack delivers again what is not acknowledged."""
+        if not isinstance(error, Unavailable):
+            quiet.error("An event from Slack could not be taken in", exc_info=error)
+        return BoltResponse(status=503)
+
     @app.event(_ANY)
     async def on_event(body: Payload, event: Payload) -> None:
         if event["type"] in ("message", "app_mention") and (message := read_event(event, home)):
-            await inbox.receive(message)
+            await receive(message)
         elif event["type"] == "app_home_opened" and event.get("tab") == "home":
             await inbox.receive(read_home_opened(body, home))
         elif event["type"] == "user_change":
@@ -39,7 +57,7 @@ def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: In
 
     @app.command(_ANY)
     async def on_command(ack: AsyncAck, command: Payload) -> None:
-        await inbox.receive(read_command(command, home))
+        await receive(read_command(command, home))
         await ack("I will answer in our direct messages.")
 
     @app.action(_ANY)
@@ -49,7 +67,7 @@ def build_app(api: SlackApi, home: Installation, directory: Directory, inbox: In
             form = key_form.form(click.button_id.removeprefix(OPEN_FORM))
             await api.call("views.open", trigger_id=body["trigger_id"], view=form)
         else:
-            await inbox.receive(click)
+            await receive(click)
         await ack()
 
     @app.message_shortcut(shortcut.ID)

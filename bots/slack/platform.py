@@ -4,12 +4,15 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncGenerator, Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from bots.slack.api import SlackApi
 from bots.slack.blocks import Block, blocks_of
 from bots.slack.directory import Directory
 from bots.slack.text import escape, pieces
+from core.clock import system_clock
 from core.delivery.budget import Budget
 from core.delivery.inbox import HOME, Attachment
 from core.delivery.place import Place
@@ -54,7 +57,14 @@ class SlackPlatform:
     async def show_progress(self, envelope: Envelope, reply: Reply) -> str | None:
         if not self._progress_budget.spend(first=not envelope.replacing):
             return None
-        return await self._put(envelope, escape(reply.text), blocks_of(reply))
+        put = partial(self._put, text=escape(reply.text), blocks=blocks_of(reply))
+        try:
+            return await put(envelope)
+        except TryLater as later:
+            if later.seconds or envelope.replacing:
+                raise
+            # It may have been posted all the same, and the answer can only replace a message whose id is known.
+            return await put(replace(envelope, maybe_sent_since=system_clock()))
 
     async def send(self, envelope: Envelope, reply: Reply) -> str:
         if (person := envelope.place.person) and envelope.place.id == HOME:

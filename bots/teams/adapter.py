@@ -46,12 +46,12 @@ async def open_teams(
 
     registration = read_registration(settings)
     async with establish_trust(registration) as (session, sign_in, keys):
-        endpoint = Endpoint(db, inbox, Verifier(registration, keys), registration.tenants)
-        site.router.add_post("/api/messages", endpoint.receive)
         connector = Connector(sign_in, session)
+        endpoint = Endpoint(db, inbox, connector, Verifier(registration, keys), registration.tenants)
+        site.router.add_post("/api/messages", endpoint.receive)
         directory = Directory(db, connector, registration.app_id)
         sender = Sender(db, connector, directory)
         onedrive = OneDrive(session, registration.upload_origin)
         files = Files(db, sender, onedrive)
-        uploads = Dispatcher(db, DECISIONS, files.settle, at_once=4)
+        uploads = Dispatcher(db, DECISIONS, files.settle, at_once=4, sends=True)
         yield TeamsAdapter(TeamsPlatform(directory, sender, files, onedrive), sign_in, uploads)

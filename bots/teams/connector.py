@@ -13,7 +13,7 @@ from bots.teams.references import Conversation
 from bots.teams.sign_in import SignIn
 from core.delivery.platform import Undeliverable
 from core.errors import Refusal
-from core.store.dispatcher import TryLater
+from core.store.dispatcher import TryLater, Unconfirmed
 
 Json = dict[str, Any]
 
@@ -92,7 +92,8 @@ class Connector:
         except Refusal as refusal:  # the reply waits for the operator to mend the secret
             raise TryLater(str(refusal)) from None
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise TryLater(f"Teams cannot be reached: {type(error).__name__}") from None
+            setback = TryLater if isinstance(error, aiohttp.ClientConnectorError) else Unconfirmed
+            raise setback(f"Teams cannot be reached: {type(error).__name__}") from None
         if response.status < 300:
             return answer
         if response.status == 401:
@@ -101,7 +102,7 @@ class Connector:
             seconds = retry_after(response)
             if seconds:
                 self._limited_until[limit] = time.monotonic() + seconds
-            raise TryLater(f"Teams answered {response.status}", seconds)
+            raise (Unconfirmed if response.status >= 500 else TryLater)(f"Teams answered {response.status}", seconds)
         error_body = answer.get("error")
         raise Refused(response.status, str(error_body.get("code", "")) if isinstance(error_body, dict) else "")
 

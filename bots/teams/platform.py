@@ -20,6 +20,8 @@ from core.linking.links import Identity
 from core.rendering.reply import File, Reply
 from core.store.dispatcher import TryLater
 
+SENT_AGAIN = "Sent again, in case the first did not arrive"
+
 _BAD_MESSAGE = (400, 413)
 _ROSTER_RETRIES = 3
 _SHORT_WAIT_SECONDS = 3
@@ -65,6 +67,8 @@ class TeamsPlatform:
     async def send(self, envelope: Envelope, reply: Reply) -> str:
         if (message_id := await self._sender.receipt(envelope)) is not None:
             return message_id
+        if envelope.in_doubt and not envelope.replacing:
+            reply = reply.but(footer=(*reply.footer, SENT_AGAIN))
         try:
             return await self._put_richest(envelope, reply)
         except Refused:

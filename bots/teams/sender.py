@@ -48,7 +48,7 @@ class Sender:
         async def post_and_note() -> str:
             message_id = await self._connector.post(conversation, envelope.place.thread, message)
             kept_until = system_clock() + 2 * GIVE_UP_AFTER
-            await self._db.write(put_note, _receipt_key(envelope), message_id.encode(), kept_until)
+            await self._db.insist(put_note, _receipt_key(envelope), message_id.encode(), kept_until)
             return message_id
 
         posting = asyncio.create_task(post_and_note())

@@ -28,7 +28,7 @@ from core.missions.turns import add_afterword
 from core.rendering.reply import Reply
 from core.settings import Settings
 from core.store import audit
-from core.store.columns import dumps, new_id
+from core.store.columns import dumps
 from core.store.database import after_commit, lock
 from core.store.schema import approvals
 from core.workspace.stored import WORKSPACE_LOCK
@@ -50,10 +50,14 @@ class Approvals:
         self._settings = settings
         self._clock = clock
 
-    def open(self, tx: Connection, call: Call, action: Action[Any], plan: Plan) -> Reply | Waiting:
+    def open(self, tx: Connection, call: Call, action: Action[Any], plan: Plan, approval_id: str) -> Reply | Waiting:
+        """Doing this again with the same id changes nothing, so a commit whose outcome is unknown can be repeated."""
+        for opened in find_approvals(tx, approvals.c.id == approval_id):
+            card = self.card(opened, call.view)
+            return Waiting(opened.id, card) if opened.state == "waiting" else card
         now, account = self._clock(), call.view.account
         approval = Approval(
-            id=new_id("ap"),
+            id=approval_id,
             account_id=account.id,
             email=account.email,
             origin=call.origin,
@@ -80,6 +84,11 @@ class Approvals:
         save_approval(tx, approval)
         self._tell_deciders(tx, approval)
         return Waiting(approval.id, self.card(approval, call.view))
+
+    def opened_in_turn(self, tx: Connection, call: Call) -> list[tuple[Approval, Reply]]:
+        """With their cards, oldest first."""
+        found = find_approvals(tx, approvals.c.mission_id == call.mission_id, approvals.c.turn_id == call.turn_id)
+        return [(approval, self.card(approval, call.view)) for approval in reversed(found)]
 
     def decide(self, tx: Connection, call: Call, approval_id: str, *, given: bool) -> Approval:
         approval, view = self._locked(tx, call, approval_id)

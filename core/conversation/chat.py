@@ -64,11 +64,11 @@ class Chat:
             call = Call(view, _origin(message), turn.mission_id, turn.id, message.result_id)
             call = replace(call, report=progress.report, show_plan=progress.show_plan)
             call = call if message.by_sayso or message.pressed else replace(call, own_words=message.text)
-            if resumed and job.attempts > MOST_ATTEMPTS:
+            if resumed and job.tries > MOST_ATTEMPTS:
                 answer = given_up(turn)
             else:
                 files = [Dropped(each, partial(platform.fetch, each)) for each in message.attachments]
-                answer = await self._conversation.take_turn(call, turn, message.quoted, files)
+                answer = await self._conversation.take_turn(call, turn, message.quoted, files, resumed=resumed)
         reply = answer.reply.but(question=one_line(message.quoted or message.text)) if message.unseen else answer.reply
 
         def commit(tx: Connection) -> None:

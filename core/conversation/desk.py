@@ -12,7 +12,7 @@ from core.actions.origin import Origin
 from core.clock import Clock
 from core.conversation.answer import MOST_ATTEMPTS, Answer, given_up, keep
 from core.conversation.conversation import Conversation
-from core.errors import Refusal, TooMany
+from core.errors import Refusal, TooMany, Unavailable
 from core.features.uploads.holding import Dropped
 from core.missions.missions import own_mission, start_mission
 from core.missions.turns import Turn, load_turn, start_turn
@@ -27,6 +27,7 @@ QUESTIONS = "question"
 
 MOST_AT_ONCE = 20
 _POLL_SECONDS = 0.5
+_KEPT = "Sayso is restarting. The question is kept, and its answer will be in the mission {0.mission_id}."
 _STATUS = select(turns.c.status).where(turns.c.id == bindparam("id"))
 _UNDER_WAY = select(func.count()).where(
     jobs.c.kind == QUESTIONS, jobs.c.finished_at.is_(None), jobs.c.key.startswith(bindparam("account"))
@@ -76,6 +77,8 @@ class Desk:
         """What the turn is doing, at each change and at least twice a second, until it ends."""
         with self._db.listen(_moved(turn_id)) as moved, self._db.listen(_ended(turn_id)) as ended:
             while not ended.is_set() and (turn_id in self._stages or await self._db.read(_is_running, turn_id)):
+                if self._db.shift.phase == "over":
+                    raise Unavailable(_KEPT.format(await self._db.read(load_turn, turn_id)))
                 yield self._stages.get(turn_id, "Analysing")
                 await woken(moved, _POLL_SECONDS)
 
@@ -87,7 +90,7 @@ class Desk:
                 return None
             if isinstance(view, Refusal):
                 return partial(self._end, answer=given_up(turn, str(view)))
-            if job.attempts > MOST_ATTEMPTS:
+            if job.tries > MOST_ATTEMPTS:
                 return partial(self._end, answer=given_up(turn))
 
             def report(stage: Stage) -> None:
@@ -95,7 +98,7 @@ class Desk:
                 self._db.wake(_moved(turn.id))
 
             call = Call(view, question.origin, report=report)
-            return partial(self._end, answer=await self._take(call, turn, question.typed))
+            return partial(self._end, answer=await self._take(call, turn, question.typed, resumed=job.attempts > 1))
 
     @contextlib.contextmanager
     def _working_on(self, turn_id: str) -> Iterator[None]:
@@ -105,11 +108,13 @@ class Desk:
         finally:
             self._stages.pop(turn_id, None)
 
-    async def _take(self, call: Call, turn: Turn, typed: bool, files: Sequence[Dropped] = ()) -> Answer:
+    async def _take(
+        self, call: Call, turn: Turn, typed: bool, files: Sequence[Dropped] = (), *, resumed: bool = False
+    ) -> Answer:
         # Only a person's own words can state a preference. Keeping one is a write, and through MCP a model is talking.
         own_words = turn.text if typed and call.origin.rights != "read" and call.origin.way != "mcp" else ""
         call = replace(call, mission_id=turn.mission_id, turn_id=turn.id, own_words=own_words)
-        return await self._conversation.take_turn(call, turn, files=files)
+        return await self._conversation.take_turn(call, turn, files=files, resumed=resumed)
 
     def _begin(self, tx: Connection, call: Call, text: str, mission_id: str | None) -> Turn:
         account_id, now = call.view.account.id, self._clock()

@@ -76,5 +76,6 @@ class Progress:
                 await self._db.write(note_progress_message, self._turn_id, message_id)
         except Exception as error:
             log.info("Progress could not be shown: %s", error)
+            self._over |= not self.message_id  # it may have been posted all the same, and is not posted twice
             return False
         return message_id is not None

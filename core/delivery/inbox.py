@@ -1,13 +1,19 @@
 """What people say and press. An adapter stores it here before it acknowledges it, and repeats are dropped."""
 
 import asyncio
-from collections.abc import Collection
+import contextlib
+import logging
+import time
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from core.delivery.key_form import hold_key
 from core.delivery.place import Place
+from core.errors import Unavailable
+from core.faults import disk_is_full, unavailable
 from core.linking.links import Identity, linked_accounts
 from core.rendering.reply import Button
 from core.store.columns import dumps, new_id
@@ -15,6 +21,8 @@ from core.store.database import Database
 from core.store.dispatcher import Commit
 from core.store.jobs import NewJob, enqueue_all
 from core.store.sealing import WITHHELD, Seal, unless_key
+
+log = logging.getLogger(__name__)
 
 MESSAGES = "message"
 CLICKS = "click"
@@ -68,6 +76,15 @@ class Click:
     button_id: str
 
 
+Tell = Callable[[str], Awaitable[object]]
+"""Posts these words where an event came from, at once and with nothing stored."""
+
+_NO_ROOM = (
+    "The disk that Sayso writes to is full, so I could not take that in. An admin must make room. "
+    "If no answer follows, send it again then."
+)
+_TOLD_FOR_SECONDS = 600
+
 _Batch = list[tuple[Message | Click, Commit | None]]
 
 
@@ -78,15 +95,23 @@ class Inbox:
         self._db = db
         self._turnstile = asyncio.Lock()
         self._next: tuple[_Batch, asyncio.Task[None]] | None = None
+        self._told: dict[Identity, float] = {}
 
-    async def receive(self, event: Message | Click, first: Commit | None = None) -> None:
-        """`first` is stored with it, such as the way back to its sender."""
+    async def receive(self, event: Message | Click, first: Commit | None = None, tell: Tell | None = None) -> None:
+        """`first` is stored with it, such as the way back to its sender. Unavailable means: do not acknowledge it."""
         if self._next is None:
             batch: _Batch = []
             self._next = batch, asyncio.create_task(self._store(batch))
         batch, storing = self._next
         batch.append((event, first))
-        await asyncio.shield(storing)
+        try:
+            await asyncio.shield(storing)
+        except DBAPIError as error:
+            cause = unavailable(error) or Unavailable(f"The state database failed with {type(error.orig).__name__}.")
+            log.warning("An event was not stored, so it is not acknowledged: %s", cause)
+            if tell and disk_is_full(error):
+                await self._say_no_room(event.sender, tell)
+            raise cause from None
 
     async def receive_key(self, click: Click, seal: Seal, model: str, key: str) -> None:
         await self._db.write_first(hold_key, seal, str(click.sender), model, key)
@@ -95,6 +120,14 @@ class Inbox:
     async def report_deactivated(self, people: Collection[Identity]) -> None:
         if linked := await self._db.read(linked_accounts, people):
             await self._db.write_first(enqueue_all, [NewJob(DEACTIVATIONS, new_id("left"), dumps(p)) for p in linked])
+
+    async def _say_no_room(self, person: Identity, tell: Tell) -> None:
+        """Once, however often the platform delivers the event again."""
+        now = time.monotonic()
+        if self._told.get(person, now) <= now:
+            self._told[person] = now + _TOLD_FOR_SECONDS
+            with contextlib.suppress(Exception):
+                await tell(_NO_ROOM)
 
     async def _store(self, batch: _Batch) -> None:
         async with self._turnstile:

@@ -47,6 +47,8 @@ class Envelope:
     """The id of a message to rewrite in place."""
     maybe_sent_since: datetime | None = None
     """Set when an earlier attempt may have got through, so that the adapter looks before it sends again."""
+    in_doubt: bool = False
+    """Whether such an attempt ended without any word from the platform, as opposed to being turned away."""
 
 
 class Platform(Protocol):

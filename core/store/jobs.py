@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, bindparam, delete, exists, select, tuple_, update
+from sqlalchemy import Boolean, Connection, bindparam, delete, exists, or_, select, tuple_, update
 
 from core.clock import system_clock
 from core.store.database import insert_missing, lock, notify
@@ -27,6 +27,13 @@ class Job:
     attempts: int
     """Counts this attempt. It also fences: only the latest claim can finish the job."""
     created_at: datetime
+    excused: int = 0
+    """Earlier attempts that were handed back at a shutdown, or told to try later."""
+
+    @property
+    def tries(self) -> int:
+        """This attempt, and those that failed or died."""
+        return self.attempts - self.excused
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,7 @@ _READY = (
         _open.c.finished_at.is_(None),
         _open.c.kind == bindparam("of_kind"),
         _open.c.due_at <= bindparam("now"),
+        or_(_open.c.attempts == _open.c.excused, bindparam("taking_over", type_=Boolean)),
         ~exists().where(_earlier.c.lane == _open.c.lane, _earlier.c.finished_at.is_(None), _earlier.c.id < _open.c.id),
     )
     .order_by(_open.c.id)
@@ -68,24 +76,30 @@ _LEASE = (
     update(jobs)
     .where(jobs.c.id.in_(bindparam("ids", expanding=True)))
     .values(due_at=bindparam("until"), attempts=jobs.c.attempts + 1)
-    .returning(jobs.c.id, jobs.c.kind, jobs.c.key, jobs.c.payload, jobs.c.attempts, jobs.c.created_at)
+    .returning(jobs.c.id, jobs.c.kind, jobs.c.key, jobs.c.payload, jobs.c.attempts, jobs.c.created_at, jobs.c.excused)
 )
 _UPDATE_HELD = update(jobs).where(
     jobs.c.id == bindparam("job"), jobs.c.attempts == bindparam("fence"), jobs.c.finished_at.is_(None)
 )
 
 
-def claim(tx: Connection, kind: str, most: int, now: datetime, lease: timedelta) -> list[Job]:
-    """Lease jobs. A lease is only a later due time, so a dead process's jobs fall due again by themselves."""
-    ids = tx.scalars(_READY, {"of_kind": kind, "now": now, "most": most}).all()
+def claim(
+    tx: Connection, kind: str, most: int, now: datetime, lease: timedelta, *, taking_over: bool = True
+) -> list[Job]:
+    """Lease jobs. A lease is only a later due time, so a dead process's jobs fall due again by themselves.
+
+    Unless `taking_over`, jobs that another process may still be running are left alone.
+    """
+    ids = tx.scalars(_READY, {"of_kind": kind, "now": now, "most": most, "taking_over": taking_over}).all()
     leased = tx.execute(_LEASE, {"ids": ids, "until": now + lease}) if ids else ()
     return sorted((Job(*row) for row in leased), key=lambda job: job.id)
 
 
-def postpone(tx: Connection, held: Collection[Job], until: datetime) -> None:
-    """Renew leases, hand jobs back, or put off the next attempt: all three only move the due time."""
+def postpone(tx: Connection, held: Collection[Job], until: datetime, *, excused: bool = False) -> None:
+    """Renew leases, hand jobs back, or put off the next attempt: all three move the due time."""
     fences = [(job.id, job.attempts) for job in held]
-    tx.execute(update(jobs).where(tuple_(jobs.c.id, jobs.c.attempts).in_(fences)).values(due_at=until))
+    ours = update(jobs).where(tuple_(jobs.c.id, jobs.c.attempts).in_(fences))
+    tx.execute(ours.values(due_at=until, excused=jobs.c.excused + int(excused)))
 
 
 def finish(tx: Connection, job: Job, error: str | None = None) -> None:
