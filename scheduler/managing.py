@@ -205,8 +205,9 @@ def _ran_as(view: View, run: Run) -> bool:
 
 def _outcome(view: View, schedule: Schedule, run: Run) -> str:
     state = "Nothing to report" if run.state == "quiet" else run.state.capitalize()
-    # Whether an alert fired tells of the data that it read, with someone else's access.
-    if schedule.condition and run.state in ("quiet", "sending", "delivered") and not _ran_as(view, run):
-        state = "Ran"
     note = run.note if _ran_as(view, run) or (run.state != "failed" and schedule.owner_id == view.account.id) else ""
+    # Whether an alert fired, or a query failed, tells of the data that it read with someone else's access.
+    is_telling = schedule.condition and run.state in ("quiet", "sending", "delivered")
+    if (is_telling or (run.turn_id and run.account_id != schedule.owner_id)) and not _ran_as(view, run):
+        state, note = "Ran", ""
     return " · ".join(filter(None, (state, "late" * run.late, "run by hand" * run.by_hand, note)))

@@ -17,6 +17,7 @@ _TIME = re.compile(
 )
 _CRON = re.compile(r"(?:on |with )?cron [\"“`]?(?P<cron>\S+(?: [^\s\"”`]+){4})[\"”`]?(?: (?:in )?(?P<zone>\S+))?")
 _USUAL_HOUR = 9
+_NO_CITY = re.compile(r"^(?:Etc|Canada|Chile|Brazil|Mexico)/|/(?:North|South|West|Center)$")
 
 
 def timing_for(view: View, words: str, before: Timing | None) -> Timing:
@@ -46,7 +47,7 @@ def _cron(found: re.Match[str], week_starts: int) -> str | None:
     if not found["time"]:
         if days in ("hourly", "every hour"):
             return "0 * * * *"
-        if every := re.fullmatch(r"every (\d+) (minute|hour)s", days):
+        if every := re.fullmatch(r"every (\d{1,2}) (minute|hour)s", days):
             count, within = int(every[1]), 60 if every[2] == "minute" else 24
             even = 0 < count < within and within % count == 0  # cron starts counting afresh each hour and each day
             return None if not even else f"*/{count} * * * *" if within == 60 else f"0 */{count} * * *"
@@ -90,5 +91,5 @@ def _date(days: str, week_starts: int) -> str | None:
 def _zones() -> dict[str, str]:
     """By their names and by their cities', in small letters."""
     names = sorted(available_timezones(), reverse=True)
-    cities = {name.rpartition("/")[2].lower(): name for name in names if name.count("/") and not name.startswith("Etc")}
+    cities = {name.rpartition("/")[2].lower(): name for name in names if "/" in name and not _NO_CITY.search(name)}
     return cities | {name.lower(): name for name in names}

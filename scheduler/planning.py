@@ -36,13 +36,13 @@ from scheduler.schedule import Schedule, find_schedule, save_schedule
 from scheduler.templates import fill_template
 
 _OFTEN = "every|each|daily|weekly|monthly|quarterly|hourly|on the|on weekdays|(?:on |with )?cron"
-_WHEN = rf"(?P<when>(?:{_OFTEN})\b(?:[^:]|:\d)*?)"
+_WHEN = rf"(?P<when>(?:{_OFTEN})\b(?:[^:]|:\d){{0,120}}?)"
 _VERB = r"(?P<verb>post|send|e-?mail|schedule|investigate)"
-_IF = r"(?:,? (?:only )?(?:when|if) (?P<condition>[^:]+?))?"
+_IF = r"(?:,? (?:only )?(?:when|if) (?P<condition>[^:]{1,200}?))?"
 _TO, _DETAILS = rf"(?: (?P<to>{DESTINATION}))?", r"(?:: (?P<details>.+?))?\.?"
 _ORDERS = (
-    rf"{_WHEN},? {_VERB} (?:me )?(?P<what>[^:]+?){_TO}{_IF}{_DETAILS}",
-    rf"{_VERB} (?:me )?(?P<what>[^:]+?){_TO},? {_WHEN}{_IF}{_DETAILS}",
+    rf"{_WHEN},? {_VERB} (?:me )?(?P<what>[^:]{{1,600}}?){_TO}{_IF}{_DETAILS}",
+    rf"{_VERB} (?:me )?(?P<what>[^:]{{1,600}}?){_TO},? {_WHEN}{_IF}{_DETAILS}",
     rf"(?:edit|move|reschedule) {ID}(?: to)?(?:,? {_WHEN})?{_TO}{_IF}\.?",
 )
 _FIXED_DATE = re.compile(r"'\d{4}-\d\d|\b20\d\d\b")

@@ -87,6 +87,8 @@ class Command:
     """Must match a whole message, in any letter case. Its named groups are the arguments."""
     summary: str
     fixed: Mapping[str, object] = field(default_factory=dict)
+    is_loose: bool = False
+    """Whether ordinary questions fit it too, as "pipeline value" does. From someone who may not run it, it is one."""
 
 
 @dataclass(frozen=True)

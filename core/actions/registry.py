@@ -45,6 +45,10 @@ class Registry:
     def open_to(self, view: View) -> list[Action[Any]]:
         return [a for a in self if view.account.has_role(a.role) and a.name not in view.options.policy.tools_off]
 
+    def is_loose(self, request: Request) -> bool:
+        command = self.get(request.action).command
+        return bool(command and command.is_loose)
+
     def read_command(self, text: str) -> Request | None:
         text = text.strip()
         commands = [(action.name, action.command) for action in self._actions.values() if action.command]

@@ -1,5 +1,6 @@
 """Holds what the model says in one turn to the number check."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,11 +27,11 @@ class Checker:
 
     async def faults(self, text: str, results: Sequence[Result]) -> list[str]:
         """The mission's earlier results are loaded only if this turn's do not account for every figure."""
-        if not (faults := self._faults(text, results)) or not self._earlier_turns:
+        if not (faults := await asyncio.to_thread(self._faults, text, results)) or not self._earlier_turns:
             return faults
         if self._earlier is None:
             self._earlier = await self._db.read(_results_of, self._earlier_turns)
-        return self._faults(text, [*results, *self._earlier])
+        return await asyncio.to_thread(self._faults, text, [*results, *self._earlier])
 
     async def vetted(self, result: Result, results: Sequence[Result]) -> Result:
         """A title is the model's prose too."""

@@ -10,6 +10,7 @@ from core.rendering.formats import NumberStyle
 from core.semantic.grains import GRAINS, step
 from core.semantic.periods import Calendar, Period, read_period
 
+_FIRST_YEAR = 1900
 _LEAST_POINTS = Decimal("0.0001")
 
 
@@ -42,7 +43,7 @@ class Pair:
 
 def read_span(text: str, calendar: Calendar) -> Span:
     period = read_period(text, calendar)
-    if not period or not period.start or period.start.year < 1900:
+    if not period or not period.start or period.start.year < _FIRST_YEAR:
         raise Refusal(f"“{text}” is not a period with a start. Try last week, last month or Q1 2023.")
     if period.start > calendar.today:
         raise Refusal(f"The period {period.label} has not begun. Name an earlier one.")
@@ -61,6 +62,8 @@ def pair_of(text: str, calendar: Calendar) -> Pair:
         before = Span(_months_back(now.start, months), _months_back(now.end, months))
     else:
         before = Span(now.start - timedelta(whole.days), now.end - timedelta(whole.days))
+    if before.start.year < _FIRST_YEAR:
+        raise Refusal(f"The period before {whole.label} starts too early to be read. Name a later one.")
     caveats = []
     if now.end > calendar.today:
         caveats.append("Today is not over, and is compared with a whole day.")

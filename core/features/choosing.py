@@ -27,7 +27,10 @@ class Choosing:
 
     def actions(self) -> list[Action[Any]]:
         command = Command(
-            "use NAMES", r"use(?:\s+(?P<names>.{1,300}))?", "Choose tables, metrics or dashboards for this mission"
+            "use NAMES",
+            r"use(?:\s+(?P<names>.{1,300}))?",
+            "Choose tables, metrics or dashboards for this mission",
+            is_loose=True,
         )
         return [Action("use", Use, self.use, command=command)]
 

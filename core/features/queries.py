@@ -12,7 +12,7 @@ from core.clock import Clock
 from core.data.change import Writes
 from core.data.engine import Queried
 from core.data.table import quote_name, quote_text
-from core.errors import Refusal
+from core.errors import NotUnderstood, Refusal
 from core.features.scrutiny import scrutinise
 from core.missions.results import Provenance, Result, save_result
 from core.rendering.chart import Chart
@@ -35,6 +35,14 @@ def _straighten_quotes(sql: str) -> str:
 
 
 SqlText = Annotated[str, Field(max_length=100_000), AfterValidator(_straighten_quotes)]
+
+_NO_STATEMENT = re.compile(
+    r"(?!(?:select|from|with|values|table|desc|describe|show|summarize|pivot\w*|unpivot|explain|create|insert|update|"
+    r"delete|merge|drop|alter|truncate|copy|export|import|attach|detach|install|load|call|pragma|set|reset|begin)\b)"
+    r"[a-z]{1,30}\b",
+    re.IGNORECASE,
+)
+"""As in "sql for revenue by region", or "SQL conversion rate"."""
 
 
 class Sql(Arguments):
@@ -71,7 +79,7 @@ class Queries:
                 Sql,
                 self.run_sql,
                 command=Command(
-                    "sql QUERY", r"sql\s+`*\s*(?:sql\n)?(?P<sql>.*[^`])`*", "Run your own SQL", {"as_table": True}
+                    "sql QUERY", r"sql\s++`*+\s*+(?:sql\n)?(?P<sql>.*[^`])`*", "Run your own SQL", {"as_table": True}
                 ),
                 tool=Tool("Run one read-only DuckDB query.", "if final"),
             ),
@@ -84,6 +92,8 @@ class Queries:
         ]
 
     async def run_sql(self, call: Call, arguments: Sql) -> Result | Request:
+        if call.own_words and not call.by_agent and (word := _NO_STATEMENT.match(arguments.sql)):
+            raise NotUnderstood(f"No SQL starts with “{word[0]}”. Start with a word such as SELECT or FROM.")
         call.report("Querying")
         try:
             queried = await self._reader.query(call.view, arguments.sql, native=True)

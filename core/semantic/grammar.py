@@ -55,13 +55,17 @@ class Grammar:
         return any(word in v.PROSE and not any(self._which(at)) for at, word in enumerate(self._words))
 
     def possible_values(self) -> Iterator[tuple[int, int]]:
-        """The start and end of each short run of words that could be a name, and means nothing else."""
+        """The start and end of each short run of words that could be a name, and means nothing else.
+
+        Only those count that would carry reading past the word at which it last came to a halt.
+        """
+        halt = max(self._tails, default=0)
         taken = {at for start, end, _ in self._metrics for at in range(start, end)}
         for start, (word, typed) in enumerate(zip(self._words, self._typed, strict=True)):
             if self._group(start) or (word in v.RESERVED and not (start and typed.istitle())):  # New Zealand
                 taken.add(start)
         for start in range(len(self._words)):
-            for end in range(start + 1, min(start + _LONGEST_UNKNOWN_VALUE, len(self._words)) + 1):
+            for end in range(max(start, halt) + 1, min(start + _LONGEST_UNKNOWN_VALUE, len(self._words)) + 1):
                 if taken.isdisjoint(range(start, end)) and self._words[start].isalnum() and self._words[end - 1] != ",":
                     yield start, end
 

@@ -1,5 +1,6 @@
 """Words for a stretch of time, read as dates."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -119,15 +120,25 @@ def _read(text: str, calendar: Calendar) -> Period | None:
 def _range(first: str, last: str, calendar: Calendar) -> _Span | None:
     """An end without a year takes it from the other end: "November to February 2024", "March 2023 to May"."""
     if re.fullmatch(_DAY, first) and (found := re.fullmatch(rf"{_DAY} (.+)", last)):
+        if int(first.rstrip("stndrh")) > int(found["day"]):  # "30 to 2 January" leaves out a month
+            return None
         first = f"{first} {found[2]}"
     if re.search(_YEAR, first) and (start := _named(first, calendar.today)):
-        within_a_year = step(start[0], "year") + timedelta(start[0].day - 2)
-        end = _named(last, within_a_year) or _span(last, calendar)
+        end = _next_named(last, start[0]) or _span(last, calendar)
     elif end := _span(last, calendar):
         start = _named(first, end[1] - _ONE_DAY) or _span(first, calendar)
     else:
         return None
     return (start[0], end[1]) if start and end else None
+
+
+def _next_named(text: str, day: date) -> _Span | None:
+    """Of a name without a year: the first that is not over by the given day."""
+    for year in (day.year, day.year + 1):
+        with contextlib.suppress(ValueError):  # 29 February
+            if (span := _named(f"{text} {year}", day)) and span[1] > day:
+                return span
+    return None
 
 
 def _span(text: str, calendar: Calendar) -> _Span | None:

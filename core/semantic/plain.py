@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from itertools import islice
 
 from core.access.policy import Read
 from core.access.quoting import QuotesData
@@ -21,6 +22,7 @@ __all__ = ["Values", "match_filters", "read_question", "read_without_values", "u
 
 MOST_CHARACTERS = 300
 MOST_WORDS = 40
+_MOST_SUPPOSED = 15
 
 
 async def read_question(
@@ -65,7 +67,7 @@ async def unknown_value(
     indexes, unlisted = await _indexes(grammar, layer, values, previous)
     if _meanings(grammar.readings(indexes), layer, calendar, previous):
         return None
-    for start, end in grammar.possible_values():
+    for start, end in islice(grammar.possible_values(), _MOST_SUPPOSED):
         value = excerpt(text, start, end)
         if any(words_of(value) in index for index in indexes.values()):
             continue

@@ -90,7 +90,7 @@ class Drafting:
         self._reader = reader
 
     def actions(self) -> list[Action[Any]]:
-        making = rf"pipeline {NAME}(?:,? (?P<when>(?:[^:]|:\d)+?))?:\s*`*(?P<sql>(?:create\b.*[^`])?)`*"
+        making = rf"pipeline {NAME}(?:,? (?P<when>(?:[^:]|:\d){{1,200}}?))?:\s*+`*+(?P<sql>(?:create\b.*[^`])?)`*"
         command = Command("pipeline NAME every day at 6: SQL", making, "Rebuild tables on a timetable")
         tool = Tool(_DESCRIPTION, "if final", cues="pipeline|rebuild|nightly")
         return [

@@ -50,7 +50,7 @@ class Watching:
                 Which,
                 self.show,
                 "builder",
-                command=Command("pipelines", showing, "Pipelines and their runs"),
+                command=Command("pipelines", showing, "Pipelines and their runs", is_loose=True),
                 tool=tool,
             ),
             Action(

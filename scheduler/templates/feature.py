@@ -11,7 +11,7 @@ from core.rendering.reply import Button, Fact, Reply
 from scheduler.templates import fill_template
 from scheduler.templates.library import read_library
 
-_DETAILS = r"(?:\s*:\s*(?P<details>.*))?"
+_DETAILS = r"(?:\s*+:\s*+(?P<details>.*))?"
 
 
 class Named(Arguments):
@@ -28,7 +28,7 @@ class Templates:
         # One word alone, such as "trend", is more likely a follow-up than a template.
         names = sorted(name for each in read_library(self._home).templates for name in each.names if " " in name)
         bare = rf"(?:run )?(?:an? |the )?(?P<name>{'|'.join(map(re.escape, names))})[.!]?{_DETAILS}"
-        named = Command("template NAME", rf"template\s+(?P<name>[^:]+?){_DETAILS}", "Run a template now")
+        named = Command("template NAME", rf"template\s++(?P<name>[^:]*[^:\s]){_DETAILS}", "Run a template now")
         return [
             Action(
                 "templates", Arguments, self.list_all, command=Command("templates", "templates", "Ready-made briefs")

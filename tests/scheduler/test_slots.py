@@ -1,6 +1,8 @@
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core.errors import Refusal
 from scheduler.phrases import read_timing
@@ -58,6 +60,9 @@ def test_a_bad_timetable_is_refused_in_words(cron, zone, said):
         ("cron 0 9 * * 1 Europe/Berlin", "0 9 * * 1 Europe/Berlin"),
         ("every other Monday", None),
         ("every 7 hours", None),
+        pytest.param(f"every {'5' * 5000} minutes", None, id="endless"),
+        ("every day at 9 pacific time", "0 9 * * * US/Pacific"),
+        ("every day at 9 west time", None),
         ("every Monday at 25", None),
         ("every Monday at 9 Narnia time", None),
         ("every Monday except holidays", None),
@@ -67,3 +72,15 @@ def test_words_are_read_in_one_way_or_not_at_all(words, read):
     timing = read_timing(words, "UTC", week_starts=6)
 
     assert (timing and f"{timing.cron} {timing.zone}") == read
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(
+    st.datetimes(datetime(2027, 1, 1), datetime(2027, 1, 31)),
+    st.sampled_from(["every %A at %H:%M", "each %a at %I.%M %p", "on %As, at %I:%M%p", "weekly on %A at %H:%M"]),
+)
+def test_a_moment_put_into_words_is_the_next_slot_of_its_week(moment, words):
+    moment = moment.replace(second=0, microsecond=0, tzinfo=UTC)
+    timing = read_timing(moment.strftime(words), "UTC", week_starts=0)
+
+    assert timing.next(moment - timedelta(days=7), 2) == [moment, moment + timedelta(days=7)]

@@ -8,7 +8,7 @@ from core.missions.results import Result
 
 # A full stop after a day's number, or inside an abbreviated unit, ends no sentence: "am 3. März", "1,2 Mio. Euro".
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\s\d\.)(?<!\s\d\d\.)(?<!Mio\.)(?<!Mrd\.)(?<!Tsd\.)(?<!vs\.)\s+(?=[^\sa-z])|(?<=。)|\n"
+    r"((?<=[.!?])(?<!\s\d\.)(?<!\s\d\d\.)(?<!Mio\.)(?<!Mrd\.)(?<!Tsd\.)(?<!vs\.)\s+(?=[^\sa-z])|(?<=。)|\n)"
 )
 
 
@@ -20,6 +20,6 @@ def unsupported(text: str, results: Sequence[Result], question: str) -> list[str
 
 
 def without(text: str, sentences: Sequence[str]) -> str:
-    for sentence in sentences:
-        text = text.replace(sentence, "", 1)
+    unwanted = set(sentences)
+    text = "".join(part for part in _SENTENCE_END.split(text) if part.strip() not in unwanted)
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip(" -•"))

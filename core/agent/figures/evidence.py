@@ -13,6 +13,8 @@ from core.missions.results import Result
 
 _FEW = 3
 _MOST_QUOTED = 12
+_MOST_FIGURES = 50
+"""Each figure in a sentence is weighed against all the others, so one with more is not vouched for."""
 
 
 class Evidence:
@@ -20,7 +22,7 @@ class Evidence:
         self._sheets = [Sheet(result) for result in results]
         said = [question, *(text for result in results for text in _said_with(result))]
         given = [figure for text in said for figure in figures_in(text)]
-        self._given = [(reading.value, figure.is_percent) for figure in given for reading in figure.readings]
+        self._given = dict.fromkeys((r.value, figure.is_percent) for figure in given for r in figure.readings)
         years = re.findall(r"\b(?:19|20)\d\d\b", " ".join([*said, *(result.sql for result in results)]))
         columns = [column for sheet in self._sheets for column in sheet.columns]
         years += [period for column in columns for period in column.periods if period.isdigit()]
@@ -32,6 +34,8 @@ class Evidence:
         figures = [figure for figure in figures_in(self._without_names(sentence)) if figure.whole not in self._years]
         if not (new := [figure for figure in figures if not self._is_given(figure)]):
             return True
+        if len(figures) > _MOST_FIGURES:
+            return False
         focuses = [Focus(sheet, sentence.lower(), figures) for sheet in self._sheets]
         stated = [
             (focus, c, value) for focus in focuses for c in focus.columns for value in derivations.stated(focus, c)

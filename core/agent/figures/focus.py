@@ -34,7 +34,7 @@ class Focus:
         """What it names, as narrowly as its labels allow."""
         self.columns = measures.in_period(sheet, sentence) if len(figures) == 1 else sheet.columns
         """Those whose own values it may give."""
-        self.quoted = [(column, r) for column in self.columns for r in self._quoted_in(column)]
+        self.quoted = [(column, r) for column in self.columns for r in dict.fromkeys(self._quoted_in(column))]
         """The cells that it gives, and may."""
 
     def gives(self, figure: Figure, column: Numbers, value: float) -> bool:

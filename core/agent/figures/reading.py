@@ -20,8 +20,11 @@ _SCALES = {
 }
 _POINTS = r"(?:(?:percentage[ -])?points?|pp|pts?|(?:prozent)?punkten?|puntos?)\b"
 _PERCENT = r"%|％|(?:per ?cent(?:age|o)?|prozent\w*|pour ?cent|por c[ie]+nto|procent\w*)\b"
+_CURRENCIES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
+_BARE_POINT = re.compile(r"(?<![^\s($€£¥~≈+−-])(?=\.\d)")
 _FIGURE = re.compile(
-    r"(?<![A-Za-z0-9_.,])(?P<digits>\d{1,3}(?:[ \u00a0\u202f'’]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*)"
+    rf"(?=\d)(?:(?<![A-Za-z0-9_.,])|(?<=\b(?:{_CURRENCIES}))|(?<=[a-z][a-z]\.)|(?<=\b_))"
+    r"(?P<digits>\d{1,3}(?:[ \u00a0\u202f'’]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*)"
     rf"(?:(?P<ordinal>st|nd|rd|th)\b|(?:\s?(?P<scale>{'|'.join(_SCALES.values())})(?![a-zé]))?"
     rf"(?:[\s-]?(?:(?P<points>{_POINTS})|(?P<percent>{_PERCENT})))?)",
     re.IGNORECASE,
@@ -65,22 +68,24 @@ class Figure:
 
 
 def figures_in(sentence: str) -> list[Figure]:
-    text = _dates().sub(" ", sentence)
-    found = (each for each in _FIGURE.finditer(text) if not each["ordinal"] or wording.RANKING.search(text))
+    text = _dates().sub(" ", _BARE_POINT.sub("0", sentence))
+    is_ranking = bool(wording.RANKING.search(text))
+    found = (each for each in _FIGURE.finditer(text) if not each["ordinal"] or is_ranking)
     return [figure for each in found if (figure := _figure(each)).readings]
 
 
 @cache
 def _dates() -> re.Pattern[str]:
     """Days, times and list numbers name things. Years are left in, to be checked."""
-    month = "|".join(sorted(wording.months(), key=len, reverse=True))
-    day = r"(?<![\d.,])\d{1,2}(?:st|nd|rd|th|er|\.|º)?"
+    names = ("(?-i:May|MAY)" if name == "may" else name for name in wording.months())  # "25 may be late"
+    month = "|".join(sorted(names, key=len, reverse=True))
+    day = r"(?<![\d.,])(?:[0-2]?\d|3[01])(?:st|nd|rd|th|er|\.|º)?"
     days = rf"{day}(?:\s?(?:to|and|bis|au|al|a|–|-)\s?{day})?"
     forms = (
         r"^\d+[.)]\s",
-        r"(?<=\d{4})-\d\d(?:-\d\d)?\b",
+        r"(?<=(?:19|20)\d\d)-\d\d(?:-\d\d)?\b",
         rf"{day}[./]\d{{1,2}}[./](?=\d{{4}})",
-        r"\b\d{1,2}:\d\d(?::\d\d)?",
+        r"\b(?:[01]?\d|2[0-4]):[0-5]\d(?::\d\d)?",
         r"\d{1,2}[月日]",
         rf"{days} (?:of |de )?(?:{month})\b",
         rf"\b(?:{month})\.? {days}(?![\d%]|[.,]\d)",
@@ -92,7 +97,8 @@ def _dates() -> re.Pattern[str]:
 
 
 def _figure(found: re.Match[str]) -> Figure:
-    before, after = found.string[max(found.start() - _CONTEXT, 0) : found.start()], found.string[found.end() :]
+    before = found.string[max(found.start() - _CONTEXT, 0) : found.start()]
+    after = found.string[found.end() : found.end() + _CONTEXT]
     unit, kind = found["scale"] or "", _kind(found, before, after)
     scale = next((size for size, names in _SCALES.items() if re.fullmatch(names, unit, re.IGNORECASE)), 1)
     over, under = bool(wording.OVER_BEFORE.search(before)), bool(wording.UNDER_BEFORE.search(before))
@@ -118,7 +124,7 @@ def _figure(found: re.Match[str]) -> Figure:
         is_tally=bool(wording.OUT_OF_AFTER.match(after)),
         is_money=is_money,
         before=before,
-        after=after[:_CONTEXT],
+        after=after,
     )
 
 

@@ -25,6 +25,9 @@ _LEFTOVER = re.compile(
 
 UNREADABLE = "unreadable_call"
 
+_MOST_TRIES = 8
+"""Each costs a pass over the whole reply, and only a model caught in a loop needs more."""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -36,17 +39,19 @@ def read_reply(reply: str, tools: Mapping[str, Schema]) -> Reading:
     """One pass from the left, so that a marker inside an argument is never taken for one."""
     prose: list[str] = []
     calls: list[TextCall] = []
-    at = 0
-    while at < len(reply):
-        bare = not calls and not "".join(prose).strip() and formats.starts_bare(reply[at:], tools)
+    at = failures = 0
+    has_spoken = False
+    while at < len(reply) and failures < _MOST_TRIES:
+        bare = not calls and not has_spoken and formats.starts_bare(reply, at, tools)
         marker = None if bare else _MARKER.search(reply, at)
         if not bare:
             prose.append(reply[at : marker.start() if marker else None])
+            has_spoken = has_spoken or bool(prose[-1].strip())
             if not marker or marker["result"]:
                 break
             at = marker.end()
         if marker and marker["thought"]:  # the prompt supplied the opener, so all before this was reasoning
-            prose, calls = [], []
+            prose, calls, has_spoken = [], [], False
         elif marker and marker["thinking"]:
             at = closer.end() if (closer := _THOUGHT.search(reply, at)) else len(reply)
         else:
@@ -57,8 +62,14 @@ def read_reply(reply: str, tools: Mapping[str, Schema]) -> Reading:
             except (ValueError, RecursionError):
                 # Nothing of it is run, as a DELETE that lost its WHERE is still valid SQL.
                 calls = [TextCall(next((name for name in tools if name in reply[start:][:200]), UNREADABLE), None)]
+                failures += 1
                 at = closer.start() if (closer := _THOUGHT.search(reply, at)) else len(reply)
-    text, removed = "".join(prose), 1
-    while removed:  # taking one marker out can bring the halves of another together
+    return Reading(_without_markup("".join(prose)), tuple(calls))
+
+
+def _without_markup(text: str) -> str:
+    for _ in range(_MOST_TRIES):  # taking one marker out can bring the halves of another together
         text, removed = _LEFTOVER.subn("", text)
-    return Reading(text.strip(), tuple(calls))
+        if not removed:
+            return text.strip()
+    return ""

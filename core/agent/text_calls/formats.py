@@ -14,7 +14,10 @@ OPENER = (
 )
 
 _NAME = r"([\w.-]+)"
-_END_OF_TURN = r"(?:```)?\s*(?:<\|\w+\|>\s*)*\Z"
+_END_OF_TURN = r"(?:```)?\s*+(?:<\|\w+\|>\s*+)*+\Z"
+_BARE = re.compile(
+    r'\s*+(?:```\w*+\s*+)?(?:\[?\s*\{\s*(?:"type":\s*"function",\s*)?"name":\s*"([\w.-]+)"|\[\s*(\w+)\()'
+)
 _JSON = json.JSONDecoder(strict=False)  # models put raw line breaks in strings
 
 Tools = Mapping[str, Schema]
@@ -26,7 +29,7 @@ class _Cursor:
         self.at = at
 
     def take(self, pattern: str) -> re.Match[str] | None:
-        if found := re.compile(rf"\s*(?:{pattern})", re.DOTALL).match(self.text, self.at):
+        if found := re.compile(rf"\s*+(?:{pattern})", re.DOTALL).match(self.text, self.at):
             self.at = found.end()
         return found
 
@@ -41,10 +44,9 @@ class _Cursor:
         return value
 
 
-def starts_bare(text: str, tools: Tools) -> bool:
+def starts_bare(text: str, start: int, tools: Tools) -> bool:
     """With no marker, only the name of an offered tool tells a call from prose."""
-    as_json = r'\[?\s*\{\s*(?:"type":\s*"function",\s*)?"name":\s*"([\w.-]+)"'
-    found = re.match(rf"\s*(?:```\w*\s*)?(?:{as_json}|\[\s*(\w+)\()", text)
+    found = _BARE.match(text, start)
     return bool(found and (found[1] or found[2]) in tools)
 
 
@@ -112,11 +114,11 @@ def _dsml(cursor: _Cursor, _tools: Tools) -> list[TextCall]:
 
 def _json_or_python(cursor: _Cursor, tools: Tools, end: str) -> list[TextCall]:
     if cursor.take(r"(?=\[\s*\w+\()"):
-        return read_list(cursor.need(rf"(\[.*?\])\s*(?:{end})")[1], tools)
+        return read_list(cursor.need(rf"(\[.*?\])\s*+(?:{end})")[1], tools)
     calls = _described(cursor.json())
     while cursor.take(r";?\s*(?=\{)"):
         calls += _described(cursor.json())
-    cursor.need(rf";?\s*(?:{end})")
+    cursor.need(rf";?\s*+(?:{end})")
     return calls
 
 

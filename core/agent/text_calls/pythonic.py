@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from core.agent.text_calls.values import Schema, TextCall
@@ -48,17 +49,29 @@ def _literal(node: ast.expr | None, source: str) -> Any:
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
             return -number
         # Python would join 'a = '' AND b' into one string, and drop the SQL's own quotes.
-        case ast.Constant(value=str(text)) if _ONE_STRING.fullmatch(ast.get_source_segment(source, node) or ""):
+        case ast.Constant(value=str(text)) if _ONE_STRING.fullmatch(_as_written(node, source)):
             return text
         case ast.Constant(value=int() | float() | None as value):
             return value
     raise ValueError("not a literal")
 
 
+def _as_written(node: ast.expr, source: str) -> str:
+    """`ast.get_source_segment` would split the whole source again for each string."""
+    lines = _lines(source)[node.lineno - 1 : node.end_lineno]
+    joined = b"".join(lines)
+    return joined[node.col_offset : len(joined) - len(lines[-1]) + (node.end_col_offset or 0)].decode()
+
+
+@lru_cache(maxsize=1)
+def _lines(source: str) -> list[bytes]:
+    return source.encode().splitlines(keepends=True)
+
+
 def _repaired(source: str, tools: Mapping[str, Schema]) -> list[TextCall]:
     """LFM does not escape quotes or line breaks in strings, so split at the names of tools and their arguments."""
     names = "|".join(map(re.escape, tools))
-    if not (whole := re.fullmatch(r"\[\s*(.*\))\s*\]", source, re.DOTALL)):
+    if not (whole := re.fullmatch(r"\[\s*+(.*\))\s*\]", source, re.DOTALL)):
         raise ValueError("cut off")
     calls = []
     for written in re.split(rf"(?<=\))\s*,\s*(?=(?:{names})\()", whole[1]):

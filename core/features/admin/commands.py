@@ -6,9 +6,9 @@ from core.features.admin.edit import Edit
 
 EMAIL = r"(?P<email>[^@\s]+@[^@\s]+)"
 
-_GROUP = r"(?P<group>[\w-]+(?: [\w-]+){0,3}?)(?:[ :]+(?P<emails>[^@\s]+@.+))?"
-_TABLES_TO = r"(?P<tables>.+?) (?:to|from) (?P<to>\S+@\S+|[\w -]+?)"
-_TERMS = r"(?:\s+(?P<write>write))?(?:\s+masks?\s+(?P<masks>.+?))?(?:\s+(?:rows|where)\s+(?P<rows>.+))?"
+_GROUP = r"(?P<group>[\w-]+(?: [\w-]+){0,3}?)(?:[ :]++(?P<emails>[^@\s]+@.+))?"
+_TABLES_TO = r"(?P<tables>.+?) (?:to|from) (?P<to>[^\s@]{1,64}@\S++|[\w -]{1,100}?)"
+_TERMS = r"(?:\s++(?P<write>write))?(?:\s++masks?\s++(?P<masks>.+?))?(?:(?<!\s)\s++(?:rows|where)\s++(?P<rows>.+))?"
 _CHANNEL = r"(?P<channel>this channel|\S+)"
 
 EDITS: dict[str, tuple[type[Edit], Command]] = {

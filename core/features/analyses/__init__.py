@@ -30,8 +30,10 @@ from core.workspace.view import View
 
 Method = Callable[[Study], Awaitable[Found]]
 
-_WHY = Command("why", r"why(?:\s+(?P<words>.+?))?[?.!]*", "What drove the last answer's change")
-_CHECK = Command("check TABLE", r"check\s+(?:table\s+)?`?(?P<table>[^`\n]+?)`?", "Audit a table's data quality")
+_WHY = Command("why", r"why(?:\s++(?P<words>.*[^?.!])?)?[?.!]*", "What drove the last answer's change", is_loose=True)
+_CHECK = Command(
+    "check TABLE", r"check\s++(?:table\s++)?`?(?P<table>[^`\n]++)`?", "Audit a table's data quality", is_loose=True
+)
 _SAVE = Command("", r"save checks\s+(?:(?:for|on)\s+)?(?P<table>.+)", "")
 _TOOL = Tool(
     "Run a ready-made analysis. A period is compared with the one before.",

@@ -72,7 +72,8 @@ class Curating:
             starters=("dashboard",),
         )
         make = Command("brief", making, "Turn this mission into a brief")
-        pin = Command("pin to NAME", r"pin(?: it| this| that)?(?: to (?P<name>[^\n]+))?", "Pin the last result")
+        pinning = r"pin(?: it| this| that)?(?: to (?!(?-i:an?) )(?P<name>[^\n?]+))?"
+        pin = Command("pin to NAME", pinning, "Pin the last result")
         unpin = Command("", r"unpin (?P<part>.+?)(?: from (?P<name>.+))?", "", {"kind": "dashboard"})
         share, delete = Command("", f"share {named}", ""), Command("", f"delete {named}", "")
         effects = (keeping.Rewrite,)

@@ -19,7 +19,7 @@ from core.settings import Settings
 from core.store.database import Database
 from core.workspace.reader import Reader
 
-_TABLE = r'"?(?P<table>[\w.-]+|(?<=")[^"]+)"?'
+_TABLE = r'"?(?P<table>[\w.-]+|(?<=")[^"]{1,300})"?'
 _CHANGING = (
     "Change data with one statement: CREATE [OR REPLACE] TABLE my.name AS, INSERT, UPDATE, DELETE, DROP TABLE, or "
     "COPY (query) TO 'name.csv' for the server's export folder. A source's tables are read-only."
@@ -60,7 +60,9 @@ class Changes:
                 self.clean,
                 role="builder",
                 kind="create",
-                command=Command("clean TABLE", rf"clean\s+(?!(?:up|it|this|that)$){_TABLE}", "Make a cleaned copy"),
+                command=Command(
+                    "clean TABLE", rf"clean\s+(?!(?:up|it|this|that)$){_TABLE}", "Make a cleaned copy", is_loose=True
+                ),
                 tool=Tool(
                     "Make a cleaned copy: spaces, blanks, duplicates, letter case, types.",
                     "if final",
@@ -77,7 +79,7 @@ class Changes:
                 kind="publish",
                 command=Command(
                     "publish TABLE to GROUP",
-                    rf"publish\s+{_TABLE}\s+to\s+(?P<group>[\w-]+(?: [\w-]+){{0,2}})",
+                    rf"publish\s++{_TABLE}\s++to\s++(?P<group>[\w-]+(?: [\w-]+){{0,2}})",
                     "Let a group read a table that you made",
                 ),
                 tool=Tool("Let a group read a table that this person made.", "if final", cues="publish|share"),

@@ -23,7 +23,7 @@ from core.rendering.formats import counted, listed
 from core.rendering.reply import Reply
 from core.workspace.allowed import reach_of
 
-_IMPORT = r"dbt import\s+[`\"]?(?P<folder>[^`\"\n]+?)[`\"]?(?:\s+for\s+(?P<source>[\w-]+))?"
+_IMPORT = r"dbt import\s++[`\"]?(?P<folder>[^`\"\n]+?)[`\"]?(?:(?<!\s)\s++for\s++(?P<source>[\w-]+))?"
 
 
 class OfProject(Arguments):

@@ -38,7 +38,7 @@ _LEANS_ON_EARLIER = re.compile(
 _LITERAL = re.compile(r"['$]|\b\d")
 _VERIFYING = (
     r"(?:verify(?: (?:it|this|that)(?: answer)?)?|mark (?:(?:it|this|that) )?(?:as )?verified)"
-    r"(?: as:? (?P<question>.+)|[.!])?"
+    r"(?: as:? (?!(?:much|many|well|soon|needed|you)\b)(?P<question>.+)|[.!])?"
 )
 
 

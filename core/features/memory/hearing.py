@@ -33,9 +33,12 @@ _SENTENCE_END = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|(?:,| [-–—]) (?:and |but )?| (?:and|but) ", re.IGNORECASE)
-_QUOTED = re.compile(r'^ *>>>[\s\S]*|^ *>.*|```[\s\S]*?```|`[^`]*`|"[^"]*"|“[^”]*”', re.MULTILINE)
+_QUOTED = re.compile(r'^ *>>>[\s\S]*|^ *>.*|```[\s\S]*?```|`[^`]*`|"[^"]*"|“[^”]*”?', re.MULTILINE)
 _COURTESY = re.compile(r"(?:please|thanks|thank you|ok|okay|also|btw|by the way)\W*", re.IGNORECASE)
+_DESCRIBING = re.compile(r"\b(?:which|who|whose|that|how many)\b", re.IGNORECASE)
+"""After one of these, "and always reply in French" may go on describing the people asked about."""
 _LONGEST_MESSAGE = 2000
+_MOST_WISHES = 10
 
 
 @dataclass(frozen=True)
@@ -44,21 +47,23 @@ class Heard:
     rest: str
 
 
-def hear(text: str, calendar: Calendar) -> Heard:
+def hear(text: str, calendar: Calendar, most: int = _MOST_WISHES) -> Heard:
     text = text.strip()
     if _COURTESY.fullmatch(text):
         return Heard((), "")
-    if len(text) > _LONGEST_MESSAGE:
+    if len(text) > _LONGEST_MESSAGE or not most:
         return Heard((), text)
-    quotations = _quotations(text)
+    quoted = {at for span in _quotations(text) for at in span}
     for ends, read in ((_SENTENCE_END, _read_note), (_CLAUSE_END, _read_clause)):
-        cuts = [cut.span() for cut in ends.finditer(text) if not any(cut.start() in span for span in quotations)]
+        cuts = [cut.span() for cut in ends.finditer(text) if cut.start() not in quoted]
         for start, end in cuts:
             if wish := read(text[:start], calendar):
-                later = hear(text[end:], calendar)
+                later = hear(text[end:], calendar, most - 1)
                 return Heard((wish, *later.wishes), later.rest)
+            if text[start:end].strip().isalpha() and _DESCRIBING.search(text, 0, start):
+                continue
             if wish := read(text[end:].rstrip(".!"), calendar):
-                earlier = hear(text[:start], calendar)
+                earlier = hear(text[:start], calendar, most - 1)
                 return Heard((*earlier.wishes, wish), earlier.rest)
         if wish := read(text, calendar):
             return Heard((wish,), "")
@@ -66,16 +71,15 @@ def hear(text: str, calendar: Calendar) -> Heard:
 
 
 def own_words(quote: str, message: str) -> str | None:
-    """The quote as the person wrote it. None if they did not, or were themselves quoting someone."""
+    """The quote as the person wrote it. None if they did not, or were themselves quoting someone.
+
+    Their own sentence may hold a short quotation whole, but not start or end inside one.
+    """
     quotations = _quotations(message)
+    inside, opening = {at for span in quotations for at in span[1:]}, {span.start for span in quotations}
     pattern = r"\s+".join(map(re.escape, quote.split()))
-    found = (each for each in re.finditer(pattern, message, re.IGNORECASE) if each[0])
-    return next((each[0] for each in found if not any(_strays(each, span) for span in quotations)), None)
-
-
-def _strays(found: re.Match[str], quotation: range) -> bool:
-    """A person's own sentence may hold a short quotation whole, but not start or end inside one."""
-    return found.start() in quotation or (found.end() in quotation and found.end() > quotation.start)
+    found = (each for each in re.finditer(pattern, message, re.IGNORECASE) if each[0] and each.start() not in opening)
+    return next((each[0] for each in found if inside.isdisjoint(each.span())), None)
 
 
 def _quotations(text: str) -> list[range]:

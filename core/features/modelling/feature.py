@@ -47,7 +47,7 @@ class Modelling:
         self._models = models
 
     def actions(self) -> list[Action[Any]]:
-        model = Command("model TABLES", _MODEL, "Propose joins, dimensions, metrics and descriptions")
+        model = Command("model TABLES", _MODEL, "Propose joins, dimensions, metrics and descriptions", is_loose=True)
         return [
             Action("model_tables", ToModel, self.model, "builder", "publish", model, effects=(Redefinition,)),
             Action("survey_tables", OfTables, self.survey, command=Command("", rf"survey\s+{_TABLES}", "")),

@@ -21,7 +21,7 @@ from core.store.database import Database
 from core.workspace.file import Mistake, Passage
 from core.workspace.view import View
 
-_PROPOSE = rf"propose(?: +|\b)(?:\s*`+(?:yaml)?)?(?P<yaml>\s*(?:{'|'.join(Draft.model_fields)}) *:.*?)`*"
+_PROPOSE = rf"propose(?: ++|\b)(?:\s*+`++(?:yaml)?)?(?P<yaml>\s*+(?:{'|'.join(Draft.model_fields)}) *:(?:.*[^`])?)`*"
 _HISTORY = r"history(?: [\"“]?(?P<name>[\w.-]+|(?<=[\"“])[^\"”]+)[\"”]?)?"
 _SHAPE = """\
 Any of these. Of an existing definition, give only the fields that change.

@@ -21,9 +21,9 @@ from core.store.database import Database
 
 _LONGEST_PROMPT = 4000
 _MOST_OWN = 200
-_ALSO_QUESTIONS = ("run_saved", "why", "check_table", "use")
 _NAME = r"(?P<name>[^\n]+)"
-_SAVE = rf"save (?:it |this |that )?as (?!(?:an? |new )*table\b|a dashboard\b|my\.){_NAME}"
+_NO_NAME = r"(?:(?:an? |new )*table|a dashboard|much|many|well|soon|needed|you)\b|my\."
+_SAVE = rf"save (?:it |this |that )?as (?!{_NO_NAME}){_NAME}"
 _SAVE_PROMPT = r"save prompt (?:as )?(?P<name>[^:\n]+)(?::\s*(?P<text>.*))?"
 
 
@@ -70,7 +70,7 @@ class Keeping:
             text = latest[0].text.strip()
         if len(text) > _LONGEST_PROMPT:
             raise Refusal(f"A saved prompt holds up to {_LONGEST_PROMPT:,} characters. Shorten it.")
-        if (command := self._registry.read_command(text)) and command.action not in _ALSO_QUESTIONS:
+        if (command := self._registry.read_command(text)) and not self._registry.is_loose(command):
             raise Refusal("That is a command, and a prompt is a question. To keep SQL, run it and say “save as NAME”.")
         return await self._save(call, arguments.name, prompt=text)
 

@@ -27,7 +27,7 @@ class Running:
 
     def actions(self) -> list[Action[Any]]:
         listing = Command("saved", r"saved(?: (?P<page>\d+))?", "Saved queries and prompts")
-        run = Command("run NAME", r"run (?P<name>[^\n]+)", "Run a saved one")
+        run = Command("run NAME", r"run (?P<name>[^\n]+)", "Run a saved one", is_loose=True)
         return [
             Action("list_saved", Page, self.list_all, command=listing),
             Action("show_saved", OfSaved, self.show, command=Command("", r"show saved (?P<name>[^\n]+)", "")),

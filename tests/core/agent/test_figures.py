@@ -42,6 +42,10 @@ def test_planted_figures_are_caught_unless_they_are_another_measure_that_the_sen
         ("Sales were 777.", False),
         ("On 3 February 2024 at 10:30 nothing happened.", True),
         ("In 2019 nothing happened.", False),
+        ("Queen sold EUR910 in February.", True),
+        ("Queen sold .91K in February.", True),
+        *((f"Sales were {figure}.", False) for figure in (".75 million", "USD9,999", "approx.9999", "_9999_")),
+        *((text, False) for text in ("In May 77 orders came.", "Some 19 may be late.", "The ratio was 77:23.")),
     ],
 )
 def test_names_dates_the_question_and_the_query(sentence, passes):
@@ -87,6 +91,27 @@ def test_rows_that_were_cut_off_have_no_total():
 def test_only_the_unsupported_sentence_is_left_out():
     text = "Queen sold 1,910. It has 55 fans.\n- Nobody sold 12,345."
     assert without(text, unsupported(text, [SALES], "")) == "Queen sold 1,910."
+    assert without("It sold 1,917.\n917.", ["917."]) == "It sold 1,917."
+
+
+def test_a_sentence_that_runs_on_without_end_is_not_vouched_for():
+    endless = "Queen sold " + "910, " * 4000 + "in February."
+    assert unsupported(endless, [SALES], "") == [endless]
+
+
+SPELLINGS = ("{:,}", "{}", "€{:,}.00", "EUR{}", "**{:,}**", "({:,})", "{},00 €")
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(st.integers(3000, 10**9), st.sampled_from(SPELLINGS), st.sampled_from([",", ".", " ", "’"]), st.integers(3, 9))
+def test_a_cell_passes_however_it_is_written_and_a_multiple_of_it_does_not(value, spelling, thousands, times):
+    result = result_of(["band", "sales"], [["Queen", str(value)]], "FROM sales")
+
+    def passes(number):
+        written = spelling.format(number).replace(",", thousands if spelling == "{:,}" else ",")
+        return not unsupported(f"Queen sold {written} there.", [result], "")
+
+    assert (passes(value), passes(value * times)) == (True, False)
 
 
 WORDS = "0 1 2 3 2024 1,5 1.000 0.0 2nd % K points times top over of up rest rank Q1 May year a b . - ٣ ² 万"

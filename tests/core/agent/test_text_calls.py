@@ -91,3 +91,25 @@ PIECES = sorted({piece for form in FORMS.values() for piece in re.split(r"(<[^>]
 )
 def test_any_jumble_is_read_without_failing_or_leaving_markup(pieces):
     assert not re.search(MARKUP, read_reply("".join(pieces), TOOLS).text)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.sampled_from([form for form in FORMS if "JSON" in FORMS[form]]), st.text("ab é'\"\\\n\r,=()[]{}<>|;"))
+def test_any_string_comes_back_as_it_was_written(form, sql):
+    assert read_reply(written(form, sql), TOOLS) == Reading("", (ran(sql, limit=5),))
+
+
+LOOPS = {
+    "blank lines": ("<think>a</think>" + "\n" * 300_000, []),
+    "spaces after a call": ('{"name": "list_tables"}' + " " * 300_000 + "?", [TextCall("list_tables", None)]),
+    "half markers": ("<｜" * 30_000, []),
+    "nested markers": ("</" * 30_000 + "s>" * 30_000, []),
+    "broken calls": ("</think>[run_sql(sql=5)]" * 20_000, [TextCall("run_sql", None)]),
+    "many strings": ("[run_sql(sql=[" + "'é'," * 20_000 + "])]", [ran(["é"] * 20_000)]),
+}
+
+
+@pytest.mark.parametrize(("reply", "calls"), LOOPS.values(), ids=LOOPS)
+def test_a_model_caught_in_a_loop_is_read_in_few_passes(reply, calls):
+    """At these sizes, a pass for each repeat would take minutes."""
+    assert read_reply(reply, TOOLS) == Reading("", tuple(calls))

@@ -30,7 +30,7 @@ def test_the_period_before(today, period, label):
     assert pair_of(period, on(today)).label == label
 
 
-@pytest.mark.parametrize("period", ["all time", "soon", "2031"])
+@pytest.mark.parametrize("period", ["all time", "soon", "2031", "1900", "last 90 years"])
 def test_a_period_with_nothing_before_it_is_refused(period):
     with pytest.raises(Refusal):
         pair_of(period, on("2027-01-11"))

@@ -1,4 +1,5 @@
 from datetime import date, datetime, timedelta
+from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -9,12 +10,16 @@ from core.semantic.periods import Calendar, Period, read_period
 from tests.core.semantic.shop import CALENDAR
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=300)
+TODAYS = st.dates(date(2019, 1, 1), date(2029, 1, 1))
 
 
 @pytest.mark.parametrize(
     ("text", "label"),
     [
         ("today", "14 February 2024"),
+        ("15 March 2023 to March", "15 to 31 March 2023"),
+        ("November 2023 to Q4", "1 November to 31 December 2023"),
+        ("December 2023 to 29 February", "1 December 2023 to 29 February 2024"),
         ("Yesterday", "13 February 2024"),
         ("this week", "12 to 18 February 2024"),
         ("last week", "5 to 11 February 2024"),
@@ -72,6 +77,7 @@ def test_reads(text, label):
             "12",
         ),
         *("2023 to 2022", "2022 and 2023", "since 2030", "last 9999 years", "not 2023", "15 to 3 March 2023"),
+        "30 to 2 January",
     ],
 )
 def test_does_not_read(text):
@@ -99,3 +105,35 @@ PIECES = "last this since to between and - , of 29 31 0 9999 2023 1900 2024-02-2
 def test_any_text_gives_days_or_nothing(pieces):
     period = read_period(" ".join(pieces), CALENDAR)
     assert period is None or (period.start or date.min) < (period.end or date.max)
+
+
+def key_of(day, grain, week_starts):
+    """What all the days of one period share."""
+    return {
+        "day": day,
+        "week": (day.toordinal() - 1 - week_starts) // 7,
+        "month": (day.year, day.month),
+        "quarter": (day.year, (day.month - 1) // 3),
+        "year": day.year,
+    }[grain]
+
+
+@SEEDED
+@given(TODAYS, st.sampled_from(["day", "week", "month", "quarter", "year"]), st.integers(1, 3), st.integers(0, 6))
+def test_relative_periods_agree_with_counting_days(today, grain, count, week_starts):
+    calendar = Calendar(datetime(today.year, today.month, today.day, tzinfo=ZoneInfo("UTC")), week_starts)
+    backwards = (today - timedelta(n) for n in range(1500))
+    runs = groupby(backwards, lambda day: key_of(day, grain, week_starts))
+    so_far, *before = (list(days) for _, days in islice(runs, count + 1))
+
+    assert read_period(f"{grain} to date", calendar) == Period(so_far[-1], today + timedelta(1))
+    assert read_period(f"last {count} {grain}s", calendar) == Period(before[-1][-1], so_far[-1])
+
+
+@SEEDED
+@given(TODAYS, st.integers(1, 12))
+def test_a_range_ends_with_the_first_such_month_from_its_start(start, month):
+    days = (start + timedelta(n) for n in range(400))
+    *_, last = next(list(run) for number, run in groupby(days, lambda day: day.month) if number == month)
+
+    assert read_period(f"{start:%d %B %Y} to {last:%B}", CALENDAR) == Period(start, last + timedelta(1))

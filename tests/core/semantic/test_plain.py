@@ -257,3 +257,24 @@ async def test_values_too_many_to_list_are_left_for_the_query_to_check(shop):
     matched = await match_filters(q("revenue", city="paris"), shop.layer, too_many)
     assert shop.answer(matched)[0].rows == (("30.00",),)
     assert await read_question("revenue in Paris", shop.layer, CALENDAR, too_many, None) is None
+
+
+PARTS = {
+    "by": {"by country": "country", "by markets": "country", "by month": "month", "per city": "city"},
+    "period": {"in 2023": "2023", "last month": "last month", "since March": "since March", "for Q1 2023": "Q1 2023"},
+    "chart": {"as a pie": "pie", "in a bar chart": "bar"},
+    "country": {"for France": "France", "excluding USA and Brazil": "-USA|Brazil", "where country is usa": "USA"},
+}
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=80)
+@given(st.data())
+async def test_parts_are_read_in_any_order_and_no_word_is_ever_passed_over(shop, data):
+    kinds = data.draw(st.lists(st.sampled_from(list(PARTS)), unique=True))
+    said = {kind: data.draw(st.sampled_from(list(PARTS[kind]))) for kind in kinds}
+    words = " ".join(["revenue", *said.values()]).split()
+    meant = q("revenue", **{kind: PARTS[kind][part] for kind, part in said.items()})
+    assert await read(shop, " ".join(words)) == meant
+
+    words.insert(data.draw(st.integers(0, len(words))), data.draw(st.sampled_from(["never", "net", "if", "+", "7.5"])))
+    assert await read(shop, " ".join(words)) is None

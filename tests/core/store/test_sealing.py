@@ -7,12 +7,31 @@ from core.store.sealing import WITHHELD, Seal, unless_key
 TAIL = "a1B2" * 10
 
 
-@pytest.mark.parametrize("start", ["sk-", "sk-ant-api03-", "sk-or-v1-", "gsk_", "xai-", "AIza", "my API key is "])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "sk-",
+        "sk-ant-api03-",
+        "sk-or-v1-",
+        "gsk_",
+        "xai-",
+        "AIza",
+        "my API key is ",
+        "API key:\n",
+        "hf_",
+        "ghp_",
+        "nvapi-",
+        "-----BEGIN RSA PRIVATE KEY-----\n",
+    ],
+)
 def test_a_key_is_withheld(start):
     assert unless_key(f"use {start}{TAIL} please") == WITHHELD
 
 
-@pytest.mark.parametrize("text", ["sales of sk-blue-large-tent-2026-edition", f"order {TAIL}", f"task-{TAIL}"])
+@pytest.mark.parametrize(
+    "text",
+    ["sales of sk-blue-large-tent-2026-edition", f"order {TAIL}", f"task-{TAIL}", "http://shop:8080?to=a@example.com"],
+)
 def test_other_text_is_kept(text):
     assert unless_key(text) == text
 
