@@ -4,8 +4,10 @@ import asyncio
 import copy
 import logging
 import os
+import threading
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -201,7 +203,24 @@ def _tokens(response: Any, prompt_size: int) -> Tokens:
 
 async def load_litellm() -> None:
     """Importing it takes seconds, so a server does it ahead of the first question."""
-    await asyncio.to_thread(_litellm)
+    if not (loading := _loading()).done():
+        await asyncio.wrap_future(loading)
+
+
+@cache
+def _loading() -> Future[None]:
+    """In one thread, however many wait for it, and in one that a process that is stopping need not wait for."""
+    loading: Future[None] = Future()
+    loading.set_running_or_notify_cancel()  # so that one waiter cannot cancel it for all
+
+    def load() -> None:
+        try:
+            _litellm()
+        finally:
+            loading.set_result(None)
+
+    threading.Thread(target=load, name="litellm", daemon=True).start()
+    return loading
 
 
 @cache

@@ -1,12 +1,14 @@
 """The one way that a model is called for a person: choose it, reserve, ask, settle."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
 
 from core.actions.action import Call
 from core.actions.origin import SCHEDULED
@@ -34,8 +36,9 @@ class Models:
         self._clock = clock
 
     async def warm_up(self) -> None:
-        if await self._db.read(self._chooser.default_name):
-            await load_litellm()
+        with contextlib.suppress(SQLAlchemyError):  # the first question then does it
+            if await self._db.read(self._chooser.default_name):
+                await load_litellm()
 
     async def serve(self, call: Call) -> bool:
         return bool(self._chooser.environment) or await self._db.read(self._chooser.has_model, call)

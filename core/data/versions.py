@@ -74,7 +74,10 @@ def remove_old_files(tx: Connection, tables_dir: Path, now: datetime, staged: Co
     expired = set(tx.scalars(delete(versions).where(versions.c.keep_until < now).returning(versions.c.file)))
     kept = {*tx.scalars(select(versions.c.file)), *staged}
     for path in tables_dir.iterdir():
-        abandoned = path.name not in kept and path.stat().st_mtime < time.time() - ABANDONED_AFTER.total_seconds()
+        try:
+            abandoned = path.name not in kept and path.stat().st_mtime < time.time() - ABANDONED_AFTER.total_seconds()
+        except FileNotFoundError:  # a worker's draft, gone since the folder was listed
+            continue
         if abandoned and path.is_dir():  # the scratch folder of a load that was killed
             shutil.rmtree(path)
         elif abandoned or path.name in expired:
