@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-services test-apps lint bench requirements
+.PHONY: demo test test-services test-apps soak lint bench requirements
 
 # With no terminal there is nobody to open the playground, so the demo asks one question and exits.
 demo: $(VENV)/requirements.installed
@@ -20,6 +20,10 @@ test-services: $(VENV)/requirements-dev.installed .venv-dbt/installed
 test-apps: $(VENV)/requirements-dev.installed .venv-apps/installed
 	SAYSO_TEST_APPS=$(CURDIR)/.venv-apps/bin/python $(BIN)/pytest -q tests/core/features/notebooks/test_apps.py
 
+# 2,000 requests against two replicas, under faults. `test-services` runs a short one.
+soak: $(VENV)/requirements-dev.installed
+	$(BIN)/pytest -q -s tests/soak/test_soak.py --full-soak
+
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -34,6 +38,7 @@ COMPILE := uv pip compile pyproject.toml -q --universal --python-version 3.11 --
 requirements:
 	$(COMPILE) --all-extras --group dev -o requirements-dev.txt
 	$(COMPILE) --group build -c requirements-dev.txt -o requirements.txt
+	$(COMPILE) --extra postgres --group build -c requirements-dev.txt -o requirements-image.txt
 
 $(VENV)/%.installed: %.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sayso needs Python 3.11 or later: make PYTHON=...")'

@@ -130,7 +130,7 @@ class Stage:
 
     @contextlib.asynccontextmanager
     async def server(self, variables: dict[str, str]) -> AsyncIterator[Server]:
-        environment, started = self.environment | variables, time.time()
+        environment, started = self.environment | {"SAYSO_LOG_LEVEL": "warning"} | variables, time.time()
         process = await asyncio.create_subprocess_exec(SAYSO, "serve", env=environment, stdout=subprocess.PIPE)
         try:
             yield Server(process.pid, (await process.stdout.readline()).decode().split()[-1].rstrip("."), started)

@@ -36,5 +36,9 @@ class TooLarge(Refusal):
     """Input is past a stated limit."""
 
 
-class Unavailable(Refusal):
+class Loggable(Exception):
+    """Sayso words it itself, with at most an id, a status or a platform's error code, so the log may show it."""
+
+
+class Unavailable(Refusal, Loggable):
     """Nothing was wrong with the request, but Sayso cannot do it for now: it is restarting, say, or has no room."""

@@ -59,11 +59,14 @@ def serve() -> None:
     """Run Sayso: every chat platform that is set up, the scheduler, the API, MCP and A2A."""
     import asyncio
 
-    with opened(serving=True) as sayso:
-        from bots.monitoring.log import start_logging
+    from bots.monitoring.log import start_logging
+    from core.settings import Settings
+
+    settings = Settings.read()
+    start_logging(settings.sayso_log_level)
+    with opened(settings, serving=True) as sayso:
         from bots.serving import serving
 
-        start_logging(sayso.settings.sayso_log_level)
         asyncio.run(_until_stopped(serving(sayso), "Sayso is listening at {}."))
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 3.0
+LOST_SECONDS = 30.0
+"""A connection that was cut without a word may never answer, though a new one would."""
 
 
 class Glance(Generic[T]):
@@ -26,11 +29,12 @@ class Glance(Generic[T]):
         self._db = db
         self._read = read
         self._reading: Future[T | None] | None = None
+        self._began = 0.0
 
     async def take(self) -> T | None:
         """None if the database fails or is slow. Callers share a read that is under way, so none pile up."""
-        if not self._reading or self._reading.done():
-            self._reading = Future()
+        if not self._reading or self._reading.done() or time.monotonic() - self._began > LOST_SECONDS:
+            self._reading, self._began = Future(), time.monotonic()
             self._reading.set_running_or_notify_cancel()
             threading.Thread(target=self._run, args=[self._reading], name="glance", daemon=True).start()
         try:

@@ -9,16 +9,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from core.causes import Cause, causes_of, statement_at
-from core.delivery.platform import Undeliverable
-from core.errors import Unavailable
+from core.errors import Loggable
 from core.logs import Harmless, tags
-from core.store.dispatcher import TryLater
 
 OUR_PACKAGES = ("bots", "core", "scheduler")
 WITHHELD = "[withheld]"
 
-_IN_OUR_WORDS = (TryLater, Undeliverable, Unavailable)
-"""Sayso words these itself, with at most a status or a platform's error code."""
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[a-z]")
 
 
@@ -42,12 +38,16 @@ class Readable(logging.Formatter):
         return "\n".join(lines)
 
 
+def is_ours(record: logging.LogRecord) -> bool:
+    return record.name.partition(".")[0] in OUR_PACKAGES
+
+
 def _pairs(fields: dict[str, Any]) -> list[str]:
     return [f"{name}={value}" for name, value in fields.items()]
 
 
 def _fields(record: logging.LogRecord) -> dict[str, Any]:
-    ours = record.name.partition(".")[0] in OUR_PACKAGES
+    ours = is_ours(record)
     arguments = record.args if isinstance(record.args, tuple) else ()
     fields = {
         "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -59,7 +59,7 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
     if ours:
         fields |= {name: _shown(fact) for name, fact in getattr(record, "facts", {}).items()}
     raised = [record.exc_info[1] if record.exc_info else None, record.msg, *arguments]
-    if error := next((e for e in raised if isinstance(e, BaseException) and not isinstance(e, _IN_OUR_WORDS)), None):
+    if error := next((e for e in raised if isinstance(e, BaseException) and not isinstance(e, Loggable)), None):
         fields["causes"] = [_flat(cause) for cause in causes_of(error)]
         if isinstance(error, ValidationError):
             fields["causes"][0]["checks"] = sorted({each["type"] for each in error.errors()})
@@ -80,7 +80,7 @@ def _shown(value: object) -> object:
         return round(value, 3)
     if isinstance(value, Harmless | int | None):
         return value
-    if isinstance(value, _IN_OUR_WORDS):
+    if isinstance(value, Loggable):
         return str(value)
     return type(value).__name__ if isinstance(value, BaseException) else WITHHELD
 

@@ -10,6 +10,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from bots.monitoring.backlog import Backlog, Queue
+from bots.monitoring.log_lines import is_ours
 from core import events
 
 CONTENT_TYPE = prometheus.CONTENT_TYPE_PLAIN_0_0_4
@@ -37,7 +38,7 @@ class Metrics:
         self._deliveries = counter("deliveries", "Messages taken, or refused for good.", ["way", "outcome"])
         self._runs = counter("schedule_runs", "Runs that ended.", ["state"])
         self._responses = counter("http_responses", "HTTP responses.", ["route", "status"])
-        self._errors = counter("errors", "Errors in the log.")
+        self._errors = counter("errors", "Errors that Sayso logged.")
         self._kinds: set[str] = set()
         # A series that first appears at 1 shows no increase, so those that alerts depend on start at 0.
         for reason in ("died", "killed"):
@@ -86,6 +87,7 @@ class Metrics:
 class _Counting(logging.Handler):
     def __init__(self, counter: prometheus.Counter) -> None:
         super().__init__(logging.ERROR)
+        self.addFilter(is_ours)  # to aiohttp, any stranger's malformed request is an error
         self._counter = counter
 
     def emit(self, record: logging.LogRecord) -> None:

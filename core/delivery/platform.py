@@ -7,11 +7,12 @@ from typing import Protocol
 
 from core.delivery.inbox import Attachment
 from core.delivery.place import Place
+from core.errors import Loggable
 from core.linking.links import Identity
 from core.rendering.reply import File, Reply
 
 
-class Undeliverable(Exception):
+class Undeliverable(Loggable):
     """The platform will never take this message there. For a passing failure, adapters raise TryLater."""
 
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from core.clock import system_clock
-from core.errors import Unavailable
+from core.errors import Loggable, Unavailable
 from core.events import JobTried, Looped, emit
 from core.faults import database_is_away, unavailable
 from core.logs import Harmless, tag
@@ -37,7 +37,7 @@ _CLAIMED_TOGETHER = 2
 """Jobs that start together move in step, and then hold the event loop for long stretches."""
 
 
-class TryLater(Exception):
+class TryLater(Loggable):
     """An expected setback, such as a rate limit. Without `seconds`, the wait doubles with each attempt."""
 
     def __init__(self, reason: str, seconds: float | None = None) -> None:
