@@ -89,8 +89,9 @@ async def test_the_metrics_count_what_was_done(world):
 
 
 async def test_the_gauges_show_what_waits_and_what_is_stale(world):
-    await world.start(model=False, SAYSO_METRICS_TOKEN=TOKEN)
     await world.apply(WORKSPACE)  # so that the source is this test's own folder
+    await world.sayso.upkeep.once()  # and the restart cuts no refresh short
+    await world.start(model=False, SAYSO_METRICS_TOKEN=TOKEN)
     admin = world.linked("admin")
     await world.ask(admin, "every day at 7 send me revenue last month")
     (world.folder / "data" / "products.csv").unlink()
