@@ -47,7 +47,7 @@ class Registry:
 
     def is_loose(self, request: Request) -> bool:
         command = self.get(request.action).command
-        return bool(command and command.is_loose)
+        return bool(command and command.is_loose and request.arguments)
 
     def read_command(self, text: str) -> Request | None:
         text = text.strip()

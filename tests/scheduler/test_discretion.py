@@ -73,3 +73,17 @@ async def test_an_investigation_is_shown_only_the_samples_that_its_channel_may_s
     await at(world, NEXT_RUN)
 
     assert "30,000" in briefs_in(world, channel)[0].text
+
+
+@pytest.mark.parametrize("platform", ["slack"])
+async def test_only_admins_learn_that_a_query_failed_with_another_persons_access(world):
+    await world.start(model=False)
+    builder, admin = world.linked("builder"), world.linked("admin")
+    await world.ask(builder, "sql select (case when email like 'mu%' then 'x' else '1' end)::INT n from customers")
+    _, schedule = await approved(world, builder, "every day at 7 send this to admin@example.com")
+    async with world.watching(builder) as to_owner, world.watching(admin) as to_admin:
+        for day in (6, 7, 8):
+            await at(world, f"2027-01-0{day}T07:00+01:00")
+
+    assert (to_owner, ["failed" in seen.text for seen in to_admin]) == ([], [True] * 3)
+    assert re.findall(r"Failed|Paused|\bRan\b", (await world.ask(builder, schedule)).text) == ["Ran"] * 3
