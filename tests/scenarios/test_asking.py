@@ -23,12 +23,17 @@ async def test_a_chart_and_its_follow_ups(world):
     for part in ("1 to 31 December 2026", "€400,000", "Verified metric: revenue", "From orders"):
         assert part in first.text
     assert {"Show SQL", "Steps", "CSV", "Pie chart"} <= first.buttons.keys()
+    assert {"Break it down by week", "By product"} <= first.buttons.keys()
 
     assert "Pie chart" in (await world.ask(viewer, "make it a pie")).alt
 
     weekly = await world.ask(viewer, "only emea, by week")
     assert "€120,000" in weekly.text
-    assert sum(float(row[-1] or 0) for row in rows_of(await world.press(viewer, weekly, "CSV"))[1:]) == 120_000
+    assert "week of 28 December 2026 are only partly covered" in weekly.text
+    weeks = {row[0]: float(row[-1] or 0) for row in rows_of(await world.press(viewer, weekly, "CSV"))[1:]}
+    assert (sum(weeks.values()), max(weeks, key=weeks.get)) == (120_000, "2026-11-30")
+
+    assert "week of 30 November 2026, at €70,000" in (await world.ask(viewer, "which week was best?")).text
     assert not world.model.requests
 
 
@@ -93,6 +98,7 @@ async def test_masks_and_filters_hold_for_sql(world):
     masked = await world.ask(viewer, "sql select name, email from customers where id < 9")
     assert "Masked: email" in masked.text
     assert "@" not in masked.text + str(rows_of(masked))
+    assert "Count: 0" in (await world.ask(viewer, "sql select count(*) from customers where email like 'a%'")).text
 
     shadowing = "sql with orders as (select * from main.orders) select distinct region from orders"
     assert rows_of(await world.press(manager, await world.ask(manager, shadowing), "CSV")) == [["region"], ["EMEA"]]

@@ -240,6 +240,7 @@ async def test_a_large_table_has_a_labelled_preview_and_a_whole_file(world, peop
     sql = "sql select lpad(range::VARCHAR, 6, '0') code, 'Müller' buyer, -range amount from range(12345)"
     thread, _ = await world.ask_in(channel, viewer, sql, deliveries=2)
     assert "of 12,345 rows" in thread.text
+    assert len(world.rows(schema.results)) == 1
 
     await world.press(viewer, thread, "CSV")
     *_, content = [c for seen in world.chat.posted(channel) + world.chat.direct(viewer) for c in seen.files.values()]

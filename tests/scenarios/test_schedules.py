@@ -155,7 +155,8 @@ async def test_when_its_owner_leaves_it_pauses_until_someone_takes_it_over(world
     admin, heir = world.linked("admin"), world.linked("heir")
     leadership = world.chat.add_channel("leadership", [builder, heir], private=True)
     _, schedule = await approved(world, builder, "every Monday at 9 post revenue last week here", leadership)
-    await world.apply("people: {builder@example.com: {role: builder, active: false}}")
+    left = await world.apply("people: {builder@example.com: {role: builder, active: false}}")
+    assert f"Paused the schedule {schedule}" in str(left.notes)
     await at(world, "2027-01-11T09:00+01:00")
     assert not briefs_in(world, leadership)
     assert "is paused" in world.chat.direct(admin)[0].text

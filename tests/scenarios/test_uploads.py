@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from core.store import schema
 from tests.fakes.model import call
 from tests.workbooks import workbook
 
@@ -29,6 +30,7 @@ async def test_a_workbook_with_a_question_and_then_a_german_csv(world):
         assert said in read.text
     assert "150.5" in answer.text
     assert "my.targets_december" in world.model.requests[0]["messages"][-1]["content"].partition("Chosen data")[2]
+    assert not world.rows(schema.memories)
 
     german = await world.ask(viewer, "", attach={"orders.csv": GERMAN})
     assert "Windows-1252" in german.text

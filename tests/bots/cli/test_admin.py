@@ -7,14 +7,14 @@ import io
 import pytest
 from typer.testing import CliRunner
 
-from bots.cli import admin, app, asking, oversight
+from bots.cli import admin, app, home, oversight
 from bots.cli.home import operator
 
 
 @pytest.fixture
 def run(sayso, monkeypatch):
-    for module in (admin, asking, oversight):
-        monkeypatch.setattr(module, "opened", lambda: contextlib.nullcontext(sayso))
+    for module in (admin, home, oversight):
+        monkeypatch.setattr(module, "opened", lambda **_: contextlib.nullcontext(sayso))
 
     def run(words, *more):
         return CliRunner().invoke(app, [*words.split(), *more], catch_exceptions=False).stdout
@@ -29,6 +29,8 @@ def test_the_operator_sets_access_and_proves_it(run, company):
     run("grant add salaries --to leads --rows", "team IN :teams")
     pay = "select sum(annual_pay) from salaries"
     assert "987654" in run("sql --as lead@example.com", pay)
+    acted = run("audit --limit 1")
+    assert operator() in acted and "lead@example.com" in acted
     run("user set lead@example.com --attribute teams=Sales,Support")
     assert "1864197" in run("sql --as lead@example.com", pay)
     assert ":teams is Sales, Support" in run("access lead@example.com")

@@ -2,15 +2,16 @@ import contextlib
 import sqlite3
 
 import pytest
+from sqlalchemy import NullPool, create_engine, make_url
 from typer.testing import CliRunner
 
-from bots.cli import admin, app, asking, sources
+from bots.cli import admin, app, home, sources
 from core.errors import Refusal
 
 
 @pytest.fixture
 def run(sayso, monkeypatch):
-    for module in (admin, asking, sources):
+    for module in (admin, home, sources):
         monkeypatch.setattr(module, "opened", lambda **_: contextlib.nullcontext(sayso))
     return lambda words, *more: CliRunner().invoke(app, [*words.split(), *more], catch_exceptions=False).stdout
 
@@ -54,3 +55,24 @@ def test_a_mistake_is_refused_and_leaves_nothing_behind(run, sayso, company, mon
     with pytest.raises(Refusal, match=complaint):
         run(f"source {words}")
     assert set(sayso.settings.tables_dir.iterdir()) == files
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(("option", "said"), [("", "as a copy"), ("--live", "live")])
+def test_a_database_is_added_with_a_password_from_the_environment_that_is_kept_nowhere(
+    run, sayso, postgres_url, monkeypatch, caplog, option, said
+):
+    with create_engine(postgres_url, poolclass=NullPool).begin() as connection:
+        connection.exec_driver_sql("CREATE TABLE deals AS SELECT 4242 AS n")
+    url = make_url(postgres_url)
+    monkeypatch.setenv("CRM_URL", url.set(password=url.password or "hunter2").render_as_string(hide_password=False))
+    added = run(f"source add crm ${{CRM_URL}} {option}")
+    assert "1 table" in added
+    assert said in added
+    with pytest.raises(Refusal, match="no table named deals"):
+        run("sql --as viewer@example.com", "from deals")
+
+    run("grant add deals --to staff")
+    assert "4242" in run("sql --as viewer@example.com", "select n from deals")
+    stored = b"".join(path.read_bytes() for path in sayso.settings.home.glob("state.db*")).decode("latin-1")
+    assert f":{url.password or 'hunter2'}@" not in added + run("source list") + caplog.text + stored

@@ -47,6 +47,9 @@ async def test_every_route_ends_everything(world, disable):
     card = await world.ask(builder, "sql CREATE TABLE my.copy AS FROM products")
     with world.sayso.db.begin() as tx:
         issue_code(tx, account_named(tx, EMAIL), world.now)
+        tx.execute(
+            schema.own_keys.insert().values(account_id=account_named(tx, EMAIL).id, destination="", sealed_key=b"")
+        )
     world.sayso.departures.register(lambda _tx, account: [f"Took back the badge of a {account.role}"])
     model_may_answer = asyncio.Event()
     world.model.will(lambda _: model_may_answer.wait())
@@ -60,7 +63,7 @@ async def test_every_route_ends_everything(world, disable):
     for ended in ("Cancelled the approval ap_", "Stopped the mission m_", "their link code", "badge of a builder"):
         assert ended in told
     await world.settled()
-    assert not world.rows(schema.link_codes)
+    assert world.rows(schema.link_codes) == world.rows(schema.own_keys) == []
     assert world.rows(schema.approvals)[0].state == "cancelled"
     assert "Cancelled" in next(seen for seen in world.chat.direct(builder) if seen.id == card.id).text
     await world.press(builder, card, "Approve")
