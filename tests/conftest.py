@@ -22,6 +22,8 @@ PLATFORMS = {"slack": FakeSlack, "teams": FakeTeams}
 
 def pytest_addoption(parser):
     parser.addoption("--examples", type=int, default=5, help="how many cases Schemathesis tries on each operation")
+    parser.addoption("--full-soak", action="store_true", help="soak with 2,000 requests from 100 people")
+    parser.addoption("--soak-seed", type=int, default=1, help="which requests and faults the soak draws")
 
 
 @pytest.fixture(scope="session", autouse=True)

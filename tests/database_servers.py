@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from sqlalchemy import Connection, NullPool, create_engine, make_url
@@ -45,6 +46,48 @@ def postgres():
         pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
     with new_database(url, "postgresql+psycopg") as remote:
         yield remote
+
+
+@dataclass(frozen=True)
+class OwnPostgres:
+    """A server that a test may stop, reached only through a socket in its folder."""
+
+    programs: Path
+    folder: str
+
+    @property
+    def url(self):
+        return f"postgresql://postgres@/postgres?host={self.folder}"
+
+    def start(self):
+        options = f"-k {self.folder} -c listen_addresses= -c fsync=off"
+        self.run("pg_ctl", "start", "-w", "-l", f"{self.folder}/log", "-o", options)
+
+    def stop(self, mode):
+        self.run("pg_ctl", "stop", "-m", mode)
+
+    def run(self, program, *arguments):
+        command = [self.programs / program, "-D", f"{self.folder}/data", *arguments]
+        user = "postgres" if os.geteuid() == 0 else None  # it will not run as root
+        subprocess.run(command, check=True, capture_output=True, cwd=self.folder, user=user)
+
+
+@contextlib.contextmanager
+def own_postgres():
+    debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
+    if not (initdb := shutil.which("initdb", path=os.pathsep.join([*debian, os.environ["PATH"]]))):
+        pytest.skip("PostgreSQL's server is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        if os.geteuid() == 0:
+            shutil.chown(folder, "postgres")
+        server = OwnPostgres(Path(initdb).parent, folder)
+        server.run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-sync")
+        server.start()
+        try:
+            yield server
+        finally:
+            with contextlib.suppress(subprocess.CalledProcessError):  # the test may have left it stopped
+                server.stop("immediate")
 
 
 @pytest.fixture(scope="module")

@@ -46,3 +46,5 @@ def main() -> None:
             raise
         typer.echo(" ".join(str(refusal).split()), err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would collect all that is loaded on its way out, which takes seconds with litellm

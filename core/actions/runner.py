@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -28,6 +30,7 @@ from core.rendering.reply import Reply
 from core.store import audit
 from core.store.columns import dumps, new_id
 from core.store.database import Database
+from core.store.dispatcher import Commit
 from core.workspace.rules import AgentPolicy
 from core.workspace.view import Views
 
@@ -49,7 +52,8 @@ class Runner:
 
     async def run(self, call: Call, request: Request) -> Outcome:
         """Raises only Refusal, whose words are safe for the person and the model."""
-        call = replace(call, context=call.context | request.context)
+        kept: list[Commit] = []
+        call = replace(call, context=call.context | request.context, store=kept.append)
         try:
             action = self._registry.get(request.action)
             account, policy = await self._db.read(self._as_of_now, call)
@@ -72,12 +76,15 @@ class Runner:
             await self._audit(call, request, "stopped")
             raise
         except Exception as error:
-            log.exception("The action %s failed", Harmless(request.action))
+            if cause := unavailable(error):
+                log.warning("The action %s failed: %s", Harmless(request.action), cause)
+            else:
+                log.exception("The action %s failed", Harmless(request.action))
             await self._audit(call, request, "failed", type(error).__name__)
-            raise unavailable(error) or Fault(WENT_WRONG) from error
+            raise cause or Fault(WENT_WRONG) from error
         if isinstance(outcome, Request):
             return await self.run(call, outcome)
-        await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", outcome=outcome)
+        await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", "", outcome, kept)
         return outcome
 
     async def afresh(self, call: Call) -> Call:
@@ -95,7 +102,13 @@ class Runner:
         return active_account(tx, call.view.account.id), self._views.snapshot(tx).workspace.rules.options.policy
 
     async def _audit(
-        self, call: Call, request: Request, verdict: audit.Verdict, detail: str = "", outcome: Outcome | None = None
+        self,
+        call: Call,
+        request: Request,
+        verdict: audit.Verdict,
+        detail: str = "",
+        outcome: Outcome | None = None,
+        kept: Sequence[Commit] = (),
     ) -> None:
         sql, footprint = request.arguments.get("sql"), outcome.footprint if outcome else frozenset()
         if isinstance(outcome, Result):
@@ -114,7 +127,7 @@ class Runner:
             outcome=verdict,
             detail=detail,
         )
-        await self._db.write(audit.record, entry)
+        await self._db.write(lambda tx: [commit(tx) for commit in (*kept, partial(audit.record, entry=entry))])
 
 
 def _validated(action: Action[Any], arguments: dict[str, Any]) -> BaseModel:

@@ -54,6 +54,7 @@ class FakeSlack:
         self.answers_pings = True
         self.sockets = []
         self.connections = 0
+        self._wires = {}
         self._rate_limits = rate_limits
         self._recent = defaultdict(list)
         self._tickets = set()
@@ -123,6 +124,11 @@ class FakeSlack:
 
     def rate_limit_next_post(self):
         self.faults["chat.postMessage"].append(429)
+
+    def drop_sockets(self):
+        """With no goodbye, as when a network fails."""
+        for socket in self.sockets:
+            self._wires[id(socket)].abort()
 
     # What people do
 
@@ -270,6 +276,7 @@ class FakeSlack:
         await socket.prepare(request)
         await socket.send_json({"type": "hello"})
         self.sockets.append(socket)
+        self._wires[id(socket)] = request.transport
         self.connections += 1
         with contextlib.suppress(ConnectionError):
             async for frame in socket:
@@ -277,6 +284,7 @@ class FakeSlack:
                     await socket.pong(frame.data)
                 elif frame.type == WSMsgType.TEXT:
                     ack = json.loads(frame.data)
-                    self._acks[ack["envelope_id"]].set_result(ack)
-        self.sockets.remove(socket)
+                    if not (awaited := self._acks[ack["envelope_id"]]).done():
+                        awaited.set_result(ack)
+        self.sockets = [other for other in self.sockets if other is not socket]
         return socket
