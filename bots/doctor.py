@@ -15,6 +15,7 @@ from core.linking.accounts import all_accounts
 from core.rendering.formats import counted
 from core.settings import Settings
 from core.store.database import Database
+from core.store.sealing import Seal
 from core.workspace.stored import load_workspace
 
 
@@ -40,6 +41,7 @@ def _as_checks(found: list[Check] | BaseException) -> list[Check]:
 def _workspace(settings: Settings) -> list[Check]:
     settings.require_home()
     with contextlib.closing(Database(settings.database_url)) as db, db.begin(writing=False) as tx:
+        Seal(settings).key_in_force(tx)
         workspace, accounts = load_workspace(tx), all_accounts(tx)
     checks = [
         Check(

@@ -21,11 +21,13 @@ _MISSED = "It fell between a backup and its restore."
 
 
 def resume_after_restore(db: Database, approvals: Approvals, now: datetime) -> None:
-    with db.begin() as tx:
-        lock(tx, RESTORED)
+    with db.begin(writing=False) as tx:
         if not get_note(tx, RESTORED):
             return
+    with db.begin() as tx:
         lock(tx, WORKSPACE_LOCK)
+        if not get_note(tx, RESTORED):  # another replica came first
+            return
         _pass_over_slots(tx, now)
         before = tx.scalar(select(func.max(jobs.c.id))) or 0
         approvals.expire(tx)
