@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncGenerator, Mapping
 from fnmatch import fnmatchcase
 from urllib.parse import urljoin
+from urllib.request import getproxies
 
 import aiohttp
 
@@ -15,6 +16,11 @@ _ORIGIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?(?=/)")
 _MOST_REDIRECTS = 3
 _BLOCK = 1 << 20
 _TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=30)
+
+
+def has_proxy() -> bool:
+    """A session that trusts the environment searches it, in a thread, at every request. So ask first."""
+    return bool(getproxies())
 
 
 def is_at(address: str, origin_pattern: str) -> bool:

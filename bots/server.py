@@ -157,7 +157,7 @@ class Sayso:
             "Data": [
                 Places(self.uploads, workers, settings),
                 Browsing(reader),
-                Queries(db, reader, clock),
+                Queries(reader, clock),
                 Results(db, workers),
                 Origins(db),
                 Choosing(db),

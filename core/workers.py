@@ -53,7 +53,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": self._scratch},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
+            process_group=0,  # Ctrl-C is for the parent. In a session of its own, Linux would ignore its niceness
         )
         self.ready = False
         self._send(_frame(tuple(warm_ups)))

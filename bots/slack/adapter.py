@@ -11,6 +11,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.errors import SlackApiError
 
+from bots.download import has_proxy
 from bots.slack.api import Installation, SlackApi
 from bots.slack.directory import Directory
 from bots.slack.listeners import build_app
@@ -77,7 +78,7 @@ async def signed_in(settings: Settings) -> AsyncIterator[tuple[SlackApi, Install
     """The Web API, where the app is installed, and the app token, once Slack has accepted both tokens."""
     bot_token, app_token = _tokens(settings)
     timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=30)
-    async with aiohttp.ClientSession(timeout=timeout, trust_env=True) as session:
+    async with aiohttp.ClientSession(timeout=timeout, trust_env=has_proxy()) as session:
         api = SlackApi(bot_token, settings.slack_api_url, session)
         try:
             home = await api.installation()

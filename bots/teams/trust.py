@@ -7,6 +7,7 @@ from functools import partial
 
 import aiohttp
 
+from bots.download import has_proxy
 from bots.teams.keys import SigningKeys
 from bots.teams.registration import Registration
 from bots.teams.sign_in import SignIn
@@ -23,7 +24,7 @@ async def establish_trust(
         timeout=aiohttp.ClientTimeout(sock_connect=10, sock_read=30),
         cookie_jar=aiohttp.DummyCookieJar(),
         json_serialize=partial(json.dumps, ensure_ascii=False),
-        trust_env=True,
+        trust_env=has_proxy(),
     ) as session:
         sign_in, keys = SignIn(registration, session), SigningKeys(registration.metadata_url, session)
         for variable, fetch in (("TEAMS_LOGIN_URL", sign_in.token), ("TEAMS_METADATA_URL", keys.fetch)):

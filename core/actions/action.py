@@ -14,6 +14,7 @@ from core.linking.tokens import Rights
 from core.missions.memory import Preferences
 from core.missions.results import Result
 from core.rendering.reply import Reply
+from core.store.dispatcher import Commit
 from core.workspace.view import View
 
 Kind = Literal["read", "create", "change", "publish"]
@@ -75,6 +76,8 @@ class Call:
     preferences: Preferences = field(default_factory=Preferences)
     remark: Callable[[str], None] = lambda _line: None
     """Adds a line to the turn's reply, however the turn ends."""
+    store: Callable[[Commit], None] = lambda _commit: None
+    """Set by the runner. What is given to it is stored together with the action's audit row, if the action succeeds."""
     withheld: frozenset[str] = frozenset()
     """The ids of verified answers that the model must not see, as it is being tested on them."""
 

@@ -15,6 +15,7 @@ from core.store.schema import examples
 from core.workspace.search import words_of
 from core.workspace.view import View
 
+_ALL = select(examples.c.question, examples.c.about).order_by(examples.c.number.desc())
 _LEAST_LIKENESS = 0.3
 _FILLERS = frozenset(
     words_of(
@@ -49,13 +50,12 @@ def delete_example(tx: Connection, example_id: str) -> bool:
 
 def all_examples(tx: Connection) -> list[Example]:
     """Newest first. Whoever calls this checks who may see each."""
-    return [loads(Example, about) for about in tx.scalars(select(examples.c.about).order_by(examples.c.number.desc()))]
+    return [loads(Example, row.about) for row in tx.execute(_ALL)]
 
 
 def closest_examples(tx: Connection, question: str, allowed: Callable[[Example], bool], most: int) -> list[Example]:
     wanted = _terms(question)
-    rows = tx.execute(select(examples.c.question, examples.c.about).order_by(examples.c.number.desc()))
-    scored = [(_likeness(wanted, _terms(row.question)), row.about) for row in rows]
+    scored = [(_likeness(wanted, _terms(row.question)), row.about) for row in tx.execute(_ALL)]
     found: list[Example] = []
     for likeness, about in sorted(scored, key=lambda pair: -pair[0]):
         if likeness < _LEAST_LIKENESS or len(found) == most:

@@ -1,7 +1,7 @@
 """The language model, through litellm."""
 
 import asyncio
-import copy
+import gc
 import logging
 import os
 import threading
@@ -11,6 +11,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+
+from pydantic_core import from_json, to_json
 
 from core.agent.messages import as_one_message, to_send, to_store
 from core.agent.providers import Endpoint
@@ -161,7 +163,7 @@ class Model:
         if endpoint.is_hosted_agent:
             request["messages"] = as_one_message(request["messages"], tools)
         else:  # litellm rewrites the tools in place for some providers
-            request |= {"tools": copy.deepcopy(list(tools)) or None, "max_tokens": limits.max_output_tokens}
+            request |= {"tools": from_json(to_json(tools)) or None, "max_tokens": limits.max_output_tokens}
         if endpoint.provider == "ollama":
             # Of a model that is not in its table, litellm asks the Ollama on this machine, whatever the address.
             _litellm().model_cost.setdefault(endpoint.route, {"litellm_provider": "ollama_chat", "mode": "chat"})
@@ -240,4 +242,5 @@ def _litellm() -> Any:
     for name in ("LiteLLM", "LiteLLM Proxy", "LiteLLM Router"):
         logging.getLogger(name).setLevel(logging.ERROR)
         logging.getLogger(name).handlers.clear()  # its own would bypass the server's formatter
+    gc.freeze()  # or each full collection would walk its half a million objects
     return litellm

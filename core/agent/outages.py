@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, delete, update
+from sqlalchemy import Connection, bindparam, delete, update
 
 from core.delivery.outbox import Outgoing, post
 from core.delivery.place import Place
@@ -13,6 +13,7 @@ from core.store.schema import notes
 
 _CALM = timedelta(minutes=30)
 """A provider that comes and goes is one outage, until it has answered for this long."""
+_CALMING = update(notes).where(notes.c.key == bindparam("outage"), notes.c.expires_at.is_(None))
 
 
 def note_failure(tx: Connection, model: str, why: str, now: datetime) -> None:
@@ -27,5 +28,4 @@ def note_failure(tx: Connection, model: str, why: str, now: datetime) -> None:
 
 
 def note_answer(tx: Connection, model: str, now: datetime) -> None:
-    failing = (notes.c.key == f"outage:{model}") & notes.c.expires_at.is_(None)
-    tx.execute(update(notes).where(failing).values(expires_at=now + _CALM))
+    tx.execute(_CALMING, {"outage": f"outage:{model}", "expires_at": now + _CALM})

@@ -21,9 +21,11 @@ class AgentProfile:
     groups: tuple[str, ...] = ()
 
 
+_ALL = select(agent_profiles).order_by(agent_profiles.c.name)
+
+
 def all_profiles(tx: Connection) -> dict[str, AgentProfile]:
-    rows = tx.execute(select(agent_profiles).order_by(agent_profiles.c.name))
-    return {row.name: loads(AgentProfile, row.about) for row in rows}
+    return {row.name: loads(AgentProfile, row.about) for row in tx.execute(_ALL)}
 
 
 def put_profile(tx: Connection, name: str, profile: AgentProfile | None) -> None:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from math import ceil
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from core.agent.model import Tokens
 from core.errors import Refusal
@@ -16,6 +16,8 @@ from core.workspace.rules import Budgets, DailyBudget, Price
 MICROS = 1_000_000
 """Money is counted in millionths of a dollar, so that sums are exact."""
 
+_RESERVE = insert(spending).returning(spending.c.id)
+_SETTLE = update(spending).where(spending.c.id == bindparam("reservation"))
 _STILL_WORK = "Commands and plain metric questions still work."
 
 
@@ -74,11 +76,11 @@ def reserve(
             raise Refusal(f"{whose} model budget for today is held by questions under way. Ask again soon. {resets}")
         raise Refusal(f"{whose} model budget for today has too little left for this. {resets}")
     row = vars(spender) | _amounts(most, price) | {"at": now, "day": now.date().isoformat(), "settled": False}
-    return int(tx.execute(insert(spending).returning(spending.c.id), row).scalar_one())
+    return int(tx.execute(_RESERVE, row).scalar_one())
 
 
 def settle(tx: Connection, reservation: int, tokens: Tokens, price: Price | None) -> None:
-    tx.execute(update(spending).where(spending.c.id == reservation).values(settled=True, **_amounts(tokens, price)))
+    tx.execute(_SETTLE, {"reservation": reservation, "settled": True, **_amounts(tokens, price)})
 
 
 def release(tx: Connection, reservation: int) -> None:

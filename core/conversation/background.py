@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from core.access.policy import Footprint
 from core.actions.action import Call
 from core.agent.history import MOST_TURNS
+from core.missions.memory import Preferences, preferences_of
 from core.missions.missions import chosen_for
 from core.missions.results import Result, load_result
 from core.missions.turns import Overheard, Turn, latest_turns, overheard_before
@@ -25,6 +26,7 @@ class Background:
     """What a follow-up would be about."""
     chosen: frozenset[str]
     """The tables set with `use`."""
+    preferences: Preferences
 
     @classmethod
     def load(cls, tx: Connection, call: Call, turn: Turn) -> "Background":
@@ -38,7 +40,8 @@ class Background:
         result_id = call.result_id or (latest.result_id if latest else None)
         previous = load_result(tx, result_id, with_rows=False) if result_id else None
         previous = previous if previous and call.view.is_cleared(previous.footprint) else None
-        return cls(earlier, overheard, previous, frozenset(chosen_for(tx, turn.mission_id)))
+        chosen = frozenset(chosen_for(tx, turn.mission_id))
+        return cls(earlier, overheard, previous, chosen, preferences_of(tx, call.view.account.id))
 
     @property
     def footprint(self) -> Footprint:

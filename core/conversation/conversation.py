@@ -158,9 +158,8 @@ class Conversation:
         if work.resumed and (made := await changes_made(self._runner, call, work)):
             return made
         background = await self._db.read(Background.load, call, work.turn)
-        call = replace(
-            call, result_id=background.previous.id if background.previous else None, chosen=background.chosen
-        )
+        previous = background.previous.id if background.previous else None
+        call = replace(call, result_id=previous, chosen=background.chosen, preferences=background.preferences)
         no_model = _NO_MODEL
         command = None if quoted else await self._read_command(call, text)
         if not command and call.own_words and (heard := hear(text, call.view.calendar)).wishes:
@@ -169,8 +168,8 @@ class Conversation:
                 return ended(work, await self._show(call, noted), "answered")
             text = heard.rest or ABOUT_QUOTED
             call, work.turn = replace(call, own_words=text), replace(work.turn, text=text)
+            call = await self._with_preferences(call)
             command = None if quoted else await self._read_command(call, text)
-        call = await self._with_preferences(call)
         if command and (obeyed := await self._obey(call, command, text, background)):
             if not isinstance(obeyed, Prompt):
                 return await self._without_model(call, work, command, obeyed)
@@ -198,7 +197,7 @@ class Conversation:
 
     async def _ask_agent(self, call: Call, work: Work, background: Background, text: str, quoted: str) -> Answer:
         work.kind = "agent"
-        call = replace(call, chosen=await self._db.read(chosen_tables, call.view, work.turn.mission_id, text))
+        call = replace(call, chosen=await chosen_tables(self._db, call.view, background.chosen, text))
         place = call.origin.place
         audience = await self._audiences.of(place) if place and not place.person else None
         documents, footprint = await read_documents(self._reader, call.view, background.chosen, background.earlier)

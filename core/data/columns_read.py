@@ -16,8 +16,8 @@ class ColumnsRead:
         """The table references, by identity, that are read without naming columns."""
         for node in descendants(statement):
             self._note_names(node)
-            if node.get("type") == "SELECT_NODE" and any(map(_takes_every_column, _own_nodes(node))):
-                self._whole.update(map(id, _own_nodes(node)))
+            if node.get("type") == "SELECT_NODE" and any(map(_takes_every_column, own := list(_own_nodes(node)))):
+                self._whole.update(map(id, own))
 
     def of(self, reference: Node, table: Table) -> frozenset[str]:
         alias = (reference["alias"] or path_of(reference)[-1]).lower()

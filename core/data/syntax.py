@@ -1,7 +1,6 @@
 """SQL to and from DuckDB's own parse tree, so that what is checked is what DuckDB will run."""
 
 import json
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -13,6 +12,7 @@ from core.errors import Refusal
 Node = dict[str, Any]
 
 ONLY_READS = "This only reads data. Send one SELECT statement."
+_NESTED = (dict, list)
 
 
 @cache
@@ -80,15 +80,15 @@ def without_semicolon(sql: str) -> str:
     return sql[:end]
 
 
-def children(node: Node) -> Iterator[Node]:
+def children(node: Node) -> list[Node]:
     """The nodes directly below, under whatever key, so that no walk can miss a part that DuckDB adds."""
-    pending = list(node.values())
+    found, pending = [], [value for value in node.values() if type(value) in _NESTED]
     while pending:
-        value = pending.pop()
-        if isinstance(value, dict):
-            yield value
-        elif isinstance(value, list):
+        if type(value := pending.pop()) is dict:
+            found.append(value)
+        elif type(value) is list:
             pending += value
+    return found
 
 
 def descendants(node: Node) -> list[Node]:

@@ -56,14 +56,14 @@ class Choosing:
         )
 
 
-def chosen_tables(tx: Connection, view: View, mission_id: str, text: str) -> frozenset[str]:
+async def chosen_tables(db: Database, view: View, in_use: frozenset[str], text: str) -> frozenset[str]:
     """Those set with `use`, and those that this message names."""
-    chosen = chosen_for(tx, mission_id) | tables_named(view, text)
+    chosen = in_use | tables_named(view, text)
     if "dashboard" in text.lower():
         spoken = f" {spoken_form(text)} "
         chosen |= {
             table
-            for each in _dashboards(tx, view)
+            for each in await db.read(_dashboards, view)
             if f" {spoken_form(each.title)} " in spoken
             for table in _tables_of(view, each)
         }

@@ -23,7 +23,6 @@ from core.semantic.layer import Layer
 from core.semantic.plain import match_filters
 from core.semantic.query import MetricQuery
 from core.store.columns import new_id
-from core.store.database import Database
 from core.workspace.reader import Reader
 
 _VALUES_LISTED = 50
@@ -61,8 +60,7 @@ class Values(Arguments):
 
 
 class Queries:
-    def __init__(self, db: Database, reader: Reader, clock: Clock) -> None:
-        self._db = db
+    def __init__(self, reader: Reader, clock: Clock) -> None:
         self._reader = reader
         self._clock = clock
 
@@ -108,7 +106,7 @@ class Queries:
         # A bare query, as from `sayso sql`, is printed as it is. A part of a brief keeps its warnings.
         if call.mission_id or arguments.model_fields_set != {"sql"}:
             result = await scrutinise(self._reader, call.view, result)
-        return await self._kept(replace(result, chart=arguments.chart, as_table=arguments.as_table))
+        return self._kept(call, replace(result, chart=arguments.chart, as_table=arguments.as_table))
 
     async def query_metric(self, call: Call, query: MetricQuery) -> Result:
         view = call.view
@@ -121,7 +119,7 @@ class Queries:
         meanings = tuple((name, _meaning(view.layer, name)) for name in compiled.query.metrics)
         result = replace(result, provenance=replace(result.provenance, metrics=meanings))
         chart = Chart(type=query.chart) if query.chart else None
-        return await self._kept(replace(result, query=query, chart=chart, as_table=query.as_table))
+        return self._kept(call, replace(result, query=query, chart=chart, as_table=query.as_table))
 
     async def look_up_values(self, call: Call, arguments: Values) -> Reply:
         visible = call.view.catalog.find(arguments.table)
@@ -139,8 +137,8 @@ class Queries:
             footprint=queried.footprint,
         )
 
-    async def _kept(self, result: Result) -> Result:
-        await self._db.write(save_result, result, self._clock())
+    def _kept(self, call: Call, result: Result) -> Result:
+        call.store(partial(save_result, result=result, now=self._clock()))
         return result
 
 

@@ -20,6 +20,7 @@ class Mission:
 
 _MISSIONS = select(missions.c.id, missions.c.title, missions.c.updated_at)
 _EXISTS = select(missions.c.id).where(missions.c.id == bindparam("id"))
+_CHOSEN = select(missions.c.chosen).where(missions.c.id == bindparam("id"))
 _ON_THREAD = select(threads.c.mission_id).where(
     threads.c.account_id == bindparam("account_id"), threads.c.thread == bindparam("thread")
 )
@@ -55,7 +56,7 @@ def rename_mission(tx: Connection, mission_id: str, title: str) -> None:
 
 def chosen_for(tx: Connection, mission_id: str) -> set[str]:
     """The ids of the tables that were chosen for it."""
-    return loads(set[str], tx.scalar(select(missions.c.chosen).where(missions.c.id == mission_id)) or "[]")
+    return loads(set[str], tx.scalar(_CHOSEN, {"id": mission_id}) or "[]")
 
 
 def set_chosen(tx: Connection, mission_id: str, table_ids: set[str]) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import takewhile
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, literal, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from core.access.policy import Footprint
 from core.store.columns import Words, dumps, loads, new_id
@@ -52,7 +52,11 @@ class Overheard:
 _BY_KEY = select(turns).where(turns.c.message_key == bindparam("key"))
 _BY_ID = select(turns).where(turns.c.id == bindparam("id"))
 _UPDATE = update(turns).where(turns.c.id == bindparam("turn"))
-_TOUCH = update(missions).where(missions.c.id == bindparam("mission"))
+_TOUCH = (
+    update(missions)
+    .where(missions.c.id == bindparam("mission"))
+    .values(title=func.coalesce(func.nullif(missions.c.title, ""), bindparam("first_title", type_=Words)))
+)
 _LATEST = (
     select(turns)
     .where(turns.c.mission_id == bindparam("mission"), turns.c.status != "running", turns.c.transcript != "[]")
@@ -88,10 +92,8 @@ def save_turn(tx: Connection, turn: Turn) -> None:
 def end_turn(tx: Connection, turn: Turn, now: datetime) -> None:
     save_turn(tx, turn)
     if turn.transcript:
-        title = func.coalesce(
-            func.nullif(missions.c.title, ""), literal(" ".join(turn.text.split())[:_TITLE_LENGTH], Words)
-        )
-        tx.execute(_TOUCH.values(title=title), {"mission": turn.mission_id, "updated_at": now})
+        title = " ".join(turn.text.split())[:_TITLE_LENGTH]
+        tx.execute(_TOUCH, {"mission": turn.mission_id, "first_title": title, "updated_at": now})
 
 
 def note_progress_message(tx: Connection, turn_id: str, message_id: str) -> None:

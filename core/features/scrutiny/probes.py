@@ -13,6 +13,7 @@ from core.data.catalog import Catalog, VisibleTable
 from core.data.table import quote_name
 from core.errors import Refusal
 
+_TESTS = (exp.EQ, exp.NEQ, exp.In)
 _MOST = 6
 _A_TOP_N = 20
 _ROW = "sayso_row"
@@ -48,6 +49,9 @@ def find_probes(sql: str, catalog: Catalog, row_count: int) -> Probes:
         if not isinstance(query, exp.Query):
             return Probes()
         uncapped = _uncapped(query, row_count)
+        compares_text = any(isinstance(each.parent, _TESTS) and each.is_string for each in query.find_all(exp.Literal))
+        if not (compares_text or query.find(exp.Join)):  # tying columns to tables takes most of the time
+            return Probes(uncapped=uncapped)
         scopes = traverse_scope(_qualified(query, catalog))
         inflations = {each.tables: each for scope in scopes for each in _inflations(scope)}
         values = dict.fromkeys(each for scope in scopes for each in _filter_values(scope, catalog))
@@ -116,7 +120,7 @@ def _repeats(select: exp.Select, summed: list[str]) -> str:
 
 
 def _filter_values(scope: Scope, catalog: Catalog) -> Iterator[FilterValue]:
-    for test in scope.find_all(exp.EQ, exp.NEQ, exp.In):
+    for test in scope.find_all(*_TESTS):
         sides = [test.this, *test.expressions] if isinstance(test, exp.In) else [test.this, test.expression]
         for column in (side for side in sides if isinstance(side, exp.Column)):
             source = scope.sources.get(column.table)

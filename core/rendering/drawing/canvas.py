@@ -1,7 +1,7 @@
 """Marks at pixel positions, and their PNG. Painting on Agg directly skips the figures and axes that cost the time."""
 
-import io
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from core.rendering.drawing.lettering import Font
+from core.rendering.drawing.png import as_png
 from core.rendering.drawing.theme import HEIGHT, INK, LABEL, WIDTH
 from core.rendering.reply import Tip
 
@@ -112,17 +113,23 @@ class Canvas:
         self.shapes.append(Shape("dots", np.column_stack((x, y)), colour, radius, opacity))
 
     def png(self) -> bytes:
-        renderer: Any = RendererAgg(WIDTH, self.height, 72)  # type: ignore[no-untyped-call]
-        np.asarray(renderer.buffer_rgba()).fill(255)
+        renderer, downwards = _renderer(self.height), Affine2D().scale(1, -1).translate(0, self.height)
+        pixels = np.asarray(renderer.buffer_rgba())
+        pixels.fill(255)
         for shape in self.shapes:
             if len(shape.points):
-                _paint(renderer, shape, Affine2D().scale(1, -1).translate(0, self.height))
-        image = Image.frombytes("RGB", (WIDTH, self.height), renderer.buffer_rgba(), "raw", "RGBX")
+                _paint(renderer, shape, downwards)
+        image = Image.fromarray(pixels)
+        image.readonly = 0  # so that it writes on the same pixels, not on a copy
         for text in self.texts:
             image.paste(text.colour, (int(text.box.left), int(text.box.top)), text.font.ink(text.text).mask)
-        png = io.BytesIO()
-        image.save(png, "PNG", compress_level=2)
-        return png.getvalue()
+        return as_png(pixels)
+
+
+@lru_cache(maxsize=1)
+def _renderer(height: int) -> Any:
+    """Fresh memory for each picture would cost as much as painting it."""
+    return RendererAgg(WIDTH, height, 72)  # type: ignore[no-untyped-call]
 
 
 def _paint(renderer: RendererBase, shape: Shape, downwards: Affine2D) -> None:

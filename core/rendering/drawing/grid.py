@@ -4,12 +4,14 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+import numpy as np
 import PIL.Image
 
 from core.rendering.drawing.canvas import Canvas
 from core.rendering.drawing.frame import ROOM, Frame
 from core.rendering.drawing.lettering import Font
 from core.rendering.drawing.panel import Panel
+from core.rendering.drawing.png import as_png
 from core.rendering.drawing.theme import GRID, INK, LABEL, MARGIN, MUTED, PALETTE, PAPER, STRONG, TILE, WIDTH
 from core.rendering.formats import capitalised, file_name, one_line
 from core.rendering.reply import Image, Preview
@@ -28,9 +30,7 @@ def compose_grid(title: str, subtitle: str, panels: Sequence[Panel]) -> Image:
         if at > 1:
             sheet.paste(GRID, (MARGIN, top, WIDTH - MARGIN, top + 2))
         top += picture.height
-    png = io.BytesIO()
-    sheet.save(png, "PNG", compress_level=2)
-    return Image(name=file_name(title, "png"), png=png.getvalue(), alt=_alt_text(title, subtitle, panels))
+    return Image(name=file_name(title, "png"), png=as_png(np.asarray(sheet)), alt=_alt_text(title, subtitle, panels))
 
 
 def _bands(panels: Sequence[Panel]) -> Iterator[bytes]:
