@@ -64,6 +64,7 @@ async def test_a_change_that_cannot_be_staged_leaves_the_table_as_it_was(office,
 
 
 async def test_a_source_keeps_its_last_good_version(office, disk):
+    await office.apply("sources: {shop: {path: ./data}}")
     (office.folder / "data" / "products.csv").write_text(LARGE_CSV)
     files = office.files
     for room in ROOM_LEFT:

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from bots.serving import running
 from core.clock import system_clock
 from core.store import jobs, schema
-from core.store.database import Database
+from core.store.database import Database, notify
 from core.store.dispatcher import Dispatcher, TryLater
 from tests.fakes.chat import until
 
@@ -96,3 +96,35 @@ async def test_a_long_job_keeps_its_lease_and_is_handed_back_at_shutdown(db):
         await until(lambda: stored(db)[0].due_at > first_lease)
 
     assert [job.attempts for job in claim(db)] == [2]
+
+
+def test_only_attempts_that_failed_or_died_are_tries_and_only_those_are_left_alone_after_an_outage(db):
+    add(db, "a1", "b1")
+    handed_back, _died = claim(db)
+    add(db, "c1")
+    with db.begin() as tx:
+        jobs.postpone(tx, [handed_back], system_clock(), excused=True)
+        carefully = jobs.claim(tx, "work", 10, system_clock() + LEASE, LEASE, taking_over=False)
+
+    assert [(job.key, job.attempts, job.tries) for job in carefully] == [("a1", 2, 1), ("c1", 1, 1)]
+    assert [(job.key, job.tries) for job in claim(db, after=LEASE)] == [("b1", 2)]
+
+
+async def test_a_job_that_is_claimed_as_it_is_added_starts_only_if_that_write_commits(db):
+    started = []
+
+    async def handle(job):
+        started.append(job.key)
+
+    def add_and_fail(tx):
+        jobs.enqueue(tx, "work", "lost", "payload")
+        notify(tx, "written later")
+
+    async with running(Dispatcher(db, "work", handle, at_once=1).run()):
+        await asyncio.sleep(0)
+        with db.joining("written later", lambda _: 1 / 0), pytest.raises(ZeroDivisionError):
+            await db.write(add_and_fail)
+        await db.write(jobs.enqueue, "work", "kept", "payload")
+        await until(lambda: stored(db)[0].finished_at)
+
+    assert (started, [(row.key, row.attempts) for row in stored(db)]) == (["kept"], [("kept", 1)])
