@@ -17,7 +17,9 @@ BY_COUNTRY = metric("country, revenue:float", [("France", 100), ("USA", 300)], p
 
 
 def pixels(image):
-    return np.asarray(PIL.Image.open(io.BytesIO(image.png)))
+    drawn = np.asarray(PIL.Image.open(io.BytesIO(image.png)))
+    assert (drawn[..., 3] == 255).all(), "a dark theme would show through"
+    return drawn[..., :3]
 
 
 def painted(image, colour):
