@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -67,24 +66,26 @@ class Runner:
                 check_rights(call.origin, "write")
                 if call.reads_only:
                     raise Refusal(_READS_ONLY)
-                made = await self._db.insist(self._approvals.open, call, action, made, new_id("ap"))
+                return await self._open(call, request, action, made, kept)
             outcome = made
         except Refusal as refusal:
-            await self._audit(call, request, "refused", str(refusal), Reply(text="", footprint=quoted_by(refusal)))
+            await self._db.write(
+                self._record, call, request, "refused", str(refusal), Reply(text="", footprint=quoted_by(refusal))
+            )
             raise
         except asyncio.CancelledError:
-            await self._audit(call, request, "stopped")
+            await self._db.write(self._record, call, request, "stopped")
             raise
         except Exception as error:
             if cause := unavailable(error):
                 log.warning("The action %s failed: %s", Harmless(request.action), cause)
             else:
                 log.exception("The action %s failed", Harmless(request.action))
-            await self._audit(call, request, "failed", type(error).__name__)
+            await self._db.write(self._record, call, request, "failed", type(error).__name__)
             raise cause or Fault(WENT_WRONG) from error
         if isinstance(outcome, Request):
             return await self.run(call, outcome)
-        await self._audit(call, request, "waiting" if isinstance(outcome, Waiting) else "done", "", outcome, kept)
+        await self._db.write(self._record, call, request, "done", "", outcome, kept)
         return outcome
 
     async def afresh(self, call: Call) -> Call:
@@ -96,13 +97,27 @@ class Runner:
 
     async def note(self, call: Call, what: str, detail: str, footprint: Footprint) -> None:
         """Add something other than an action to a turn's steps."""
-        await self._audit(call, Request(what, {}), "done", detail, Reply(text="", footprint=footprint))
+        await self._db.write(self._record, call, Request(what, {}), "done", detail, Reply(text="", footprint=footprint))
 
     def _as_of_now(self, tx: Connection, call: Call) -> tuple[Account, AgentPolicy]:
         return active_account(tx, call.view.account.id), self._views.snapshot(tx).workspace.rules.options.policy
 
-    async def _audit(
+    async def _open(
+        self, call: Call, request: Request, action: Action[Any], plan: Plan, kept: Sequence[Commit]
+    ) -> Reply | Waiting:
+        """In one transaction with its audit, so that a change that was made is never reported as failed."""
+        approval_id = new_id("ap")
+
+        def open_(tx: Connection) -> Reply | Waiting:
+            outcome = self._approvals.open(tx, call, action, plan, approval_id)
+            self._record(tx, call, request, "waiting" if isinstance(outcome, Waiting) else "done", "", outcome, kept)
+            return outcome
+
+        return await self._db.insist(open_)
+
+    def _record(
         self,
+        tx: Connection,
         call: Call,
         request: Request,
         verdict: audit.Verdict,
@@ -127,7 +142,9 @@ class Runner:
             outcome=verdict,
             detail=detail,
         )
-        await self._db.write(lambda tx: [commit(tx) for commit in (*kept, partial(audit.record, entry=entry))])
+        for commit in kept:
+            commit(tx)
+        audit.record(tx, entry)
 
 
 def _validated(action: Action[Any], arguments: dict[str, Any]) -> BaseModel:
