@@ -1,17 +1,16 @@
 import contextlib
 import gc
-import os
-import secrets
 import shutil
 
 import pytest
-from sqlalchemy import create_engine, make_url
 
 from bots.server import open_sayso
 from core.data import engine
 from core.settings import Settings
+from core.store.database import Database
 from core.workers import Workers
 from tests.company import NOW, WORKSPACE, write_company
+from tests.database_servers import empty_postgres
 from tests.fakes.model import FakeModel
 from tests.fakes.slack import FakeSlack
 from tests.fakes.teams import FakeTeams
@@ -62,15 +61,21 @@ def sayso(company, shared_workers):
 @pytest.fixture
 def postgres_url():
     """Of an empty database."""
-    if not (address := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
-        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
-    server = make_url(address).set(drivername="postgresql+psycopg")
-    name, engine = f"sayso_{secrets.token_hex(6)}", create_engine(server, isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        yield server.set(database=name).render_as_string(hide_password=False)
-        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
+    with empty_postgres() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'state.db'}"
+    return request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def db(database_url):
+    with contextlib.closing(Database(database_url)) as database:
+        yield database
 
 
 @pytest.fixture

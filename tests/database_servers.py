@@ -25,7 +25,7 @@ class Remote:
 
 
 @contextlib.contextmanager
-def new_database(server_url, driver):
+def new_database(server_url, driver, dropping=""):
     server, name = make_url(server_url), f"source_{secrets.token_hex(6)}"
 
     def connect(url):
@@ -37,14 +37,25 @@ def new_database(server_url, driver):
             with connect(server.set(database=name)) as connection:
                 yield Remote(server.set(database=name).render_as_string(hide_password=False), connection)
         finally:
-            owner.exec_driver_sql(f"DROP DATABASE {name}")
+            owner.exec_driver_sql(f"DROP DATABASE {name} {dropping}")
+
+
+def new_postgres():
+    if not (url := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
+        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
+    return new_database(url, "postgresql+psycopg", dropping="WITH (FORCE)")
+
+
+@contextlib.contextmanager
+def empty_postgres():
+    """Its address, with the driver named."""
+    with new_postgres() as remote:
+        yield remote.connection.engine.url.render_as_string(hide_password=False)
 
 
 @pytest.fixture
 def postgres():
-    if not (url := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
-        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
-    with new_database(url, "postgresql+psycopg") as remote:
+    with new_postgres() as remote:
         yield remote
 
 

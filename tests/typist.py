@@ -1,7 +1,15 @@
 """Says things to Sayso as a person, with no chat platform in between."""
 
 from bots.cli.local import call_as
+from core.actions.action import Call
+from core.actions.origin import Origin
+from core.linking.accounts import account_named
 from core.rendering.plain import plain_text
+
+
+def call_of(sayso, name, rights="approve"):
+    with sayso.db.begin(writing=False) as tx:
+        return Call(sayso.views.of(tx, account_named(tx, f"{name}@example.com").id), Origin("cli", rights=rights))
 
 
 async def take_turn(sayso, email, text, mission_id=None, **options):

@@ -108,6 +108,10 @@ class World:
             await self.chat.click(person, seen, label, **options)
         return _as_one(new)
 
+    async def approve(self, person, text):
+        """Asks for something, and approves the card that comes of it."""
+        return await self.press(person, await self.ask(person, text), "Approve")
+
 
 def _as_one(messages):
     if not messages:

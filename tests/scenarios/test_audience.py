@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from core.store import schema
+from tests.company import FILES, WORKSPACE
 from tests.fakes.chat import until
 from tests.fakes.model import call
 from tests.world import AT_ONCE
@@ -245,3 +246,12 @@ async def test_a_large_table_has_a_labelled_preview_and_a_whole_file(world, peop
     await world.press(viewer, thread, "CSV")
     *_, content = [c for seen in world.chat.posted(channel) + world.chat.direct(viewer) for c in seen.files.values()]
     assert content.decode("utf-8-sig").splitlines()[-1] == "012344,Müller,-12344"
+
+
+async def test_a_long_list_states_its_count_and_its_total_covers_the_rows_that_were_not_kept(world, people):
+    lines = "".join(f"{n},1,2026-12-01,EMEA,Item {n},PAID,2.00,0.00\n" for n in range(12_345))
+    (world.folder / "data/orders.csv").write_text(FILES["orders.csv"].splitlines(keepends=True)[0] + lines)
+    await world.apply(WORKSPACE + "queries: {rows: 1000}")
+
+    answer = await world.ask(people["viewer"], "revenue by product in December 2026")
+    assert all(part in answer.text for part in ("Revenue was €24,690", "over 12,345 rows", "First 10 of 12,345 rows"))

@@ -23,10 +23,6 @@ async def with_mission(world, name, questions=QUESTIONS):
     return person
 
 
-async def approved(world, person, text):
-    await world.press(person, await world.ask(person, text), "Approve")
-
-
 def titles(messages):
     return [message.alt.split(": ")[1].split(".")[0] for message in messages[1:]]
 
@@ -86,7 +82,7 @@ class TestOnOnePlatform:
         manager = world.linked("manager")
         await said(world, admin, "brief called Review")
         assert "no brief of that name" in (await world.ask(manager, "brief Review")).text
-        await approved(world, admin, "share brief Review")
+        await world.approve(admin, "share brief Review")
 
         text = " ".join(message.text + message.alt for message in await said(world, manager, "brief Review"))
         assert "€120,000" in text
@@ -95,7 +91,7 @@ class TestOnOnePlatform:
         for attempt in ("call it Mine", "delete brief Review"):
             assert "only a builder" in (await world.ask(manager, attempt)).text
 
-        await approved(world, admin, "delete brief Review")
+        await world.approve(admin, "delete brief Review")
         assert "no briefs yet" in (await world.ask(manager, "briefs")).text
 
     async def test_a_channel_that_is_not_cleared_gets_none_of_it(self, world):
@@ -113,7 +109,7 @@ class TestOnOnePlatform:
         assert "new dashboard" in (await world.ask(builder, "pin to Sales")).text
         table = await world.ask(builder, "sql SELECT product, status, gross FROM orders")
         await world.press(builder, await world.press(builder, table, "Pin"), "Sales")
-        await approved(world, builder, "share dashboard Sales")
+        await world.approve(builder, "share dashboard Sales")
 
         opened = await world.ask(manager, "dashboard sales")
         assert Image.open(io.BytesIO(opened.image)).width == 1200
@@ -123,7 +119,7 @@ class TestOnOnePlatform:
         assert "150,000" not in page
 
         stale = await world.ask(builder, "unpin the first chart from Sales")
-        await approved(world, builder, "unpin the first table from Sales")
+        await world.approve(builder, "unpin the first table from Sales")
         await world.press(builder, stale, "Approve")
         opened = await world.ask(manager, "dashboard Sales")
         assert "€120,000" in opened.alt

@@ -5,6 +5,8 @@ import pytest
 from core.errors import Refusal
 from tests.company import WORKSPACE
 from tests.fakes.model import call, together
+from tests.fakes.slack import FakeSlack
+from tests.fakes.teams import FakeTeams
 
 NET = "metrics: {revenue: {sql: sum(gross - refund)}}"
 DECEMBER = "SELECT sum(gross - refund) AS revenue FROM orders WHERE ordered_on BETWEEN '2026-12-01' AND '2026-12-31'"
@@ -18,7 +20,13 @@ async def correct(world, person):
     return new
 
 
-async def test_a_builders_correction_is_answered_and_sticks(world):
+@pytest.fixture
+async def other_chat(platform):
+    async with {"slack": FakeTeams, "teams": FakeSlack}[platform](rate_limits=False).running() as chat:
+        yield chat
+
+
+async def test_a_builders_correction_is_answered_and_sticks_on_the_other_platform_too(other_chat, world):
     builder, viewer, manager = map(world.linked, ("builder", "viewer", "manager"))
     card, answer = await correct(world, builder)
     assert "370,000" in answer.text
@@ -33,6 +41,12 @@ async def test_a_builders_correction_is_answered_and_sticks(world):
     assert "370,000" in answer.text
     assert "Verified metric" in answer.text
     assert "110,000" in (await world.ask(manager, "revenue in December 2026")).text
+
+    world.chat = other_chat
+    await world.start(model=False)
+    answer = await world.ask(world.linked("viewer"), "revenue in December 2026")
+    assert "370,000" in answer.text
+    assert "Verified metric" in answer.text
     with pytest.raises(Refusal, match=r"changed elsewhere: metrics\.revenue"):
         await world.apply(WORKSPACE)
 

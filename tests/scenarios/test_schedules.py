@@ -8,8 +8,8 @@ import pytest
 from core.store import schema
 from tests.company import FILES, WORKSPACE
 from tests.fakes.model import call
+from tests.scheduling import REVIEW, approved, at, briefs_in
 
-REVIEW = "every Monday at 9 post a weekly business review here: revenue, orders and refund rate against the week before"
 JANUARY = "9,1,2027-01-04,EMEA,Tent,PAID,2500.00,0.00\n10,3,2027-01-10,AMER,Stove,PAID,1500.00,400.00\n"
 
 
@@ -19,23 +19,6 @@ async def builder(world):
     await world.apply(WORKSPACE)
     await world.start(model=False)
     return world.linked("builder")
-
-
-async def at(world, berlin_time):
-    world.now = datetime.fromisoformat(berlin_time)
-    await world.sayso.timetable.tick()
-    await world.settled()
-
-
-async def approved(world, person, text, channel=None):
-    card = (await world.ask_in(channel, person, text))[0] if channel else await world.ask(person, text)
-    if "Approve" in card.buttons:
-        await world.press(person, card, "Approve")
-    return card, world.rows(schema.schedules)[-1].id
-
-
-def briefs_in(world, channel):
-    return [seen for seen in world.chat.posted(channel) if not seen.thread]
 
 
 async def test_the_weekly_review(world, builder):

@@ -6,7 +6,7 @@ import pytest
 
 from core.store import schema
 from tests.fakes.model import call
-from tests.scenarios.test_schedules import approved, at, briefs_in
+from tests.scheduling import approved, at, briefs_in
 
 NEXT_RUN = "2027-01-06T07:00+01:00"
 

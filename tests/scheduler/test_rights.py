@@ -4,7 +4,7 @@ import pytest
 
 from core.delivery.audiences import Audiences
 from tests.program import Program
-from tests.scenarios.test_schedules import approved
+from tests.scheduling import approved
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import aiohttp
 import pytest
 
 from core.store import schema
-from tests.exporting import export, say, token_for
+from tests.exporting import export, say
+from tests.program import token_for
 
 
 @pytest.fixture
@@ -12,7 +13,7 @@ async def get(world):
     async with aiohttp.ClientSession(world.address) as session:
 
         async def get(name, path):
-            headers = {"Authorization": f"Bearer {token_for(world, name)}"}
+            headers = {"Authorization": f"Bearer {token_for(world, name, 'read')}"}
             response = await session.get(f"/api/v1/briefs{path}", headers=headers)
             await response.read()
             return response

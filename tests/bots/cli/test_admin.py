@@ -1,25 +1,9 @@
 """The operator's commands, run in this process so that each costs no start-up."""
 
-import contextlib
 import csv
 import io
 
-import pytest
-from typer.testing import CliRunner
-
-from bots.cli import admin, app, home, oversight
 from bots.cli.home import operator
-
-
-@pytest.fixture
-def run(sayso, monkeypatch):
-    for module in (admin, home, oversight):
-        monkeypatch.setattr(module, "opened", lambda **_: contextlib.nullcontext(sayso))
-
-    def run(words, *more):
-        return CliRunner().invoke(app, [*words.split(), *more], catch_exceptions=False).stdout
-
-    return run
 
 
 def test_the_operator_sets_access_and_proves_it(run, company):

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -21,7 +22,9 @@ COMMAND = [sys.executable, "-m", "bots.cli"]
 @pytest.fixture
 def environment(company):
     inherited = {
-        name: value for name, value in os.environ.items() if not name.startswith(("SAYSO", "AI_", "SLACK", "TEAMS"))
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("SAYSO", "AI_", "SLACK", "TEAMS", "LITELLM"))
     }
     return inherited | {"SAYSO_HOME": str(company / "home"), "SAYSO_PORT": "0", "PYTHONPATH": str(ROOT)}
 
@@ -36,6 +39,16 @@ def run(company, environment):
     return run
 
 
+@pytest.fixture
+def watched(tmp_path):
+    """Variables under which a process, and each worker of it, notes where it connects."""
+    return {"HOME": str(tmp_path), "PYTHONPATH": f"{Path(__file__).parent / 'watched'}{os.pathsep}{ROOT}"}
+
+
+def connections(watched):
+    return set(Path(watched["HOME"], "connections").read_text().split())
+
+
 def test_from_nothing_to_a_first_query(run, company):
     home = {"SAYSO_HOME": str(company / "fresh")}
     assert "sayso init" in run("export", **home).stderr
@@ -46,15 +59,17 @@ def test_from_nothing_to_a_first_query(run, company):
     assert (company / "fresh" / "secret.key").stat().st_mode & 0o077 == 0
 
 
-def test_sql_prints_exact_json(run):
+def test_sql_prints_exact_json_and_connects_to_nothing(run, watched):
     done = run(
         "sql",
         "--json",
         "--as",
         "manager@example.com",
         "select region, sum(gross) gross, 1/0 odd from orders group by 1",
+        **watched,
     )
 
+    assert not connections(watched)
     assert json.loads(done.stdout) == {
         "columns": ["region", "gross", "odd"],
         "rows": [["EMEA", "129000.00", None]],
@@ -91,11 +106,13 @@ def test_ask_carries_a_mission_on(run):
     assert second["results"][0]["rows"][0][-1] == "80000.00"
 
 
-async def test_a_question_back_exits_with_3(run, model):
+async def test_a_question_back_exits_with_3_and_a_freshly_loaded_litellm_calls_only_the_model(run, model, watched):
     model.will(call("ask_person", question="Best by what?"))
-    done = await asyncio.to_thread(run, "ask", "--json", "--as", "viewer@example.com", "the best?", **model.environment)
+    ask = ("ask", "--json", "--as", "viewer@example.com", "the best?")
+    done = await asyncio.to_thread(run, *ask, **model.environment | watched)
 
     assert (done.returncode, json.loads(done.stdout)["status"], done.stderr) == (3, "question", "")
+    assert connections(watched) == {urlsplit(model.environment["AI_BASE_URL"]).netloc}
 
 
 def test_the_demo_answers_once_and_leaves_only_its_chart(run, company):

@@ -1,19 +1,12 @@
 import contextlib
+import json
 import sqlite3
 
+import duckdb
 import pytest
 from sqlalchemy import NullPool, create_engine, make_url
-from typer.testing import CliRunner
 
-from bots.cli import admin, app, home, sources
 from core.errors import Refusal
-
-
-@pytest.fixture
-def run(sayso, monkeypatch):
-    for module in (admin, home, sources):
-        monkeypatch.setattr(module, "opened", lambda **_: contextlib.nullcontext(sayso))
-    return lambda words, *more: CliRunner().invoke(app, [*words.split(), *more], catch_exceptions=False).stdout
 
 
 def test_a_source_is_browsed_added_refreshed_and_removed(run, company):
@@ -32,6 +25,22 @@ def test_a_source_is_browsed_added_refreshed_and_removed(run, company):
     assert "1 table, 2 rows" in run("source list")
     assert run("source remove CRM") == "Removed crm, with 1 table and 1 grant.\n"
     assert "crm" not in run("source list")
+
+
+def test_a_folder_of_parquet_files_is_added_with_its_types(run, company):
+    (lake := company / "lake").mkdir()
+    for name, sql in {
+        "deals": "SELECT '007' code, 20.25::DECIMAL(9, 2) amount, DATE '2026-12-31' closed FROM range(2)",
+        "leads": "FROM range(3)",
+    }.items():
+        duckdb.sql(sql).write_parquet(str(lake / f"{name}.parquet"))
+    assert "2 tables" in run(f"source add lake {lake}")
+    with pytest.raises(Refusal, match="no table named deals"):
+        run("sql --as viewer@example.com", "from deals")
+
+    run("grant add deals --to staff")
+    answer = run("sql --json --as viewer@example.com", "select code, sum(amount), closed + 1 from deals group by all")
+    assert json.loads(answer)["rows"] == [["007", "40.50", "2027-01-01"]]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,8 @@
 import asyncio
 import contextlib
-import os
-import secrets
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import create_engine, make_url
 
 from core.agent.model import Tokens
 from core.agent.spending import Spender, cost, reserve, settle
@@ -17,24 +14,10 @@ NOW = datetime(2027, 1, 11, 9, tzinfo=UTC)
 MOST, PRICE = Tokens(900, 100), Price(input=10, output=10)
 
 
-@contextlib.contextmanager
-def new_postgres():
-    if not (address := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
-        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
-    url, name = make_url(address), f"spending_{secrets.token_hex(4)}"
-    server = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with server.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        yield url.set(database=name).render_as_string(hide_password=False)
-        connection.exec_driver_sql(f"DROP DATABASE {name}")
-    server.dispose()
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def replicas(request, tmp_path):
-    with contextlib.ExitStack() as stack:
-        url = f"sqlite:///{tmp_path}/state.db" if request.param == "sqlite" else stack.enter_context(new_postgres())
-        yield [stack.enter_context(contextlib.closing(Database(url))) for _ in range(2)]
+@pytest.fixture
+def replicas(db, database_url):
+    with contextlib.closing(Database(database_url)) as second:
+        yield [db, second]
 
 
 async def rush(replicas, budgets, price=PRICE, now=NOW, own_key=False):

@@ -10,6 +10,7 @@ from core.settings import Settings
 from core.workspace.apply import State
 from core.workspace.export import as_yaml
 from tests.company import WORKSPACE
+from tests.typist import call_of
 from tests.world import apply_text
 
 
@@ -18,13 +19,8 @@ def exported(sayso):
         return as_yaml(State.load(tx).document)
 
 
-def view_of(sayso, name):
-    with sayso.db.begin(writing=False) as tx:
-        return sayso.views.of(tx, account_named(tx, f"{name}@example.com").id)
-
-
 def tables_of(sayso, name):
-    return sorted(visible.name for visible in view_of(sayso, name).catalog.visible.values())
+    return sorted(visible.name for visible in call_of(sayso, name).view.catalog.visible.values())
 
 
 MISTAKES = [
@@ -76,7 +72,7 @@ async def test_apply_adds_and_updates_but_a_list_of_grants_replaces_the_old_one(
     applied = await apply_text(sayso, company, "people: {New@example.com: {groups: Staff}}")
     assert applied.differences == ("+ people: new@example.com = {role: viewer, groups: [staff]}",)
     assert tables_of(sayso, "new") == tables_of(sayso, "viewer") == ["customers", "orders", "products"]
-    assert view_of(sayso, "new").options.timezone == "Europe/Berlin"
+    assert call_of(sayso, "new").view.options.timezone == "Europe/Berlin"
 
     await apply_text(sayso, company, "grants: [{to: new@example.com, tables: [shop.*]}]")
     assert len(tables_of(sayso, "new")) == 4
@@ -91,13 +87,13 @@ async def test_a_dry_run_only_shows_the_difference(sayso, company):
 
 
 async def test_a_pruned_person_comes_back_as_a_new_account(sayso, company):
-    old = view_of(sayso, "viewer").account
+    old = call_of(sayso, "viewer").view.account
     await apply_text(sayso, company, WORKSPACE.replace("viewer@example.com", "other@example.com"), prune=True)
     with sayso.db.begin() as tx:
         assert find_account(tx, old.email) is None
 
     await apply_text(sayso, company, WORKSPACE)
-    assert view_of(sayso, "viewer").account.id != old.id
+    assert call_of(sayso, "viewer").view.account.id != old.id
 
 
 async def test_what_was_changed_elsewhere_needs_force_and_a_disabled_account_stays_disabled(sayso, company):
@@ -119,7 +115,7 @@ async def test_what_was_changed_elsewhere_needs_force_and_a_disabled_account_sta
 async def test_yaml_does_not_turn_codes_into_booleans_or_numbers(sayso, company):
     people = "people: {x@example.com: {attributes: {codes: [NO, 007, 12, 1.10, 2026-01-01], team: on}}}"
     await apply_text(sayso, company, f"{people}\ngrants: [{{to: everyone, tables: customers, masks: {{email: null}}}}]")
-    view = view_of(sayso, "x")
+    view = call_of(sayso, "x").view
 
     assert view.account.attributes == {"codes": ("NO", "007", 12, "1.10", "2026-01-01"), "team": ("on",)}
     assert view.catalog.find("customers").masks == {"email": "null"}

@@ -17,6 +17,7 @@ def test_a_name_outranks_a_synonym_and_a_description():
 
 def test_words_that_are_run_together_are_found_and_other_tables_are_not():
     outlines = [Outline("shop", name, {"id": ""}) for name in ("invoice", "invoiceline", "line", "staff")]
-    index = view_of(outlines, described=False, one_source=False).sight.index
-    assert index.matching("invoice lines")[0].name == "invoiceline"
+    view = view_of(outlines, described=False, one_source=False)
+    index = view.sight.extent.index
+    assert view.catalog.visible[index.matching("invoice lines")[0]].name == "invoiceline"
     assert index.matching("payroll") == []

@@ -16,7 +16,7 @@ from core.actions.action import Request
 from core.store import schema
 from tests.fakes.model import call
 from tests.program import token_for
-from tests.scenarios.test_schedules import approved
+from tests.scheduling import approved
 
 
 @pytest.fixture

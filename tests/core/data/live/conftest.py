@@ -1,5 +1,4 @@
 import os
-import secrets
 import socket
 import subprocess
 import sys
@@ -9,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 
 import pytest
-from sqlalchemy import create_engine, make_url
 
 from tests.core.data.live.warehouse import Warehouse
+from tests.database_servers import empty_postgres
 
 TRINO_FILES = {
     "jvm.config": "-Xmx1G\n-XX:TieredStopAtLevel=1\n-XX:+UseG1GC\n-Djdk.attach.allowAttachSelf=true",
@@ -23,19 +22,8 @@ TRINO_FILES = {
 }
 
 
-@contextmanager
 def postgres(_folder):
-    if not (address := os.environ.get("SAYSO_TEST_POSTGRES_URL")):
-        pytest.skip("SAYSO_TEST_POSTGRES_URL is not set")
-    server, name = make_url(address).set(drivername="postgresql+psycopg"), f"sayso_{secrets.token_hex(6)}"
-    engine = create_engine(server, isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        try:
-            yield server.set(database=name).render_as_string(hide_password=False)
-        finally:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
+    return empty_postgres()
 
 
 @contextmanager

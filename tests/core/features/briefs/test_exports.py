@@ -2,14 +2,12 @@ import re
 
 import pytest
 
-from core.actions.action import Call
-from core.actions.origin import Origin
 from core.actions.recipes import Recipe
 from core.features.briefs.exports import as_html, as_markdown, as_text
 from core.features.briefs.outline import Outline
-from core.linking.accounts import account_named
 from core.rendering.reply import Reply
 from core.semantic.query import MetricQuery
+from tests.typist import call_of
 
 OUTLINE = Outline(
     title="<b>Sales</b> | [review](x)",
@@ -22,8 +20,7 @@ OUTLINE = Outline(
 
 @pytest.fixture
 def call(sayso):
-    with sayso.db.begin(writing=False) as tx:
-        return Call(sayso.views.of(tx, account_named(tx, "viewer@example.com").id), Origin("cli"))
+    return call_of(sayso, "viewer")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from core.agent.allowed import allow, remove
 from core.agent.providers import Endpoint
 from core.store import schema
 from tests.fakes.model import API_KEY, call
-from tests.scenarios.test_schedules import REVIEW, approved, at
+from tests.scheduling import REVIEW, approved, at
 from tests.typist import take_turn
 
 OWN = "sk-" + "a1B2" * 8
@@ -27,10 +27,6 @@ def everything_stored(world):
     return str([world.rows(table) for table in schema.metadata.tables.values()])
 
 
-async def approve(world, person, text):
-    await world.press(person, await world.ask(person, text), "Approve")
-
-
 async def test_the_person_wins_over_the_profile_the_admin_and_the_environment(world):
     builder, world.model.otherwise = world.linked("builder"), "I have no data on that."
 
@@ -43,8 +39,8 @@ async def test_the_person_wins_over_the_profile_the_admin_and_the_environment(wo
     save(world, "usual", default=True)
     save(world, "best", key=None)
     assert await answering() == "usual"
-    await approve(world, builder, "profile set shop model cheap")
-    await approve(world, builder, "profile assign shop to staff")
+    await world.approve(builder, "profile set shop model cheap")
+    await world.approve(builder, "profile assign shop to staff")
     assert await answering() == "cheap"
     assert "not an allowed model" in (await world.ask(builder, "model use other")).text
     await take_turn(world.sayso, "viewer@example.com", "model use best")
@@ -57,9 +53,9 @@ async def test_the_person_wins_over_the_profile_the_admin_and_the_environment(wo
 async def test_a_channels_profile_narrows_the_tables_and_never_widens_them(world):
     admin, viewer = world.linked("admin"), world.linked("viewer")
     channel = world.chat.add_channel("shop", [admin, viewer], private=True)
-    await approve(world, admin, "profile set shop tables products, salaries")
-    await approve(world, admin, "profile set shop instructions Speak of stock.")
-    await approve(world, admin, f"profile assign shop to slack:{channel}")
+    await world.approve(admin, "profile set shop tables products, salaries")
+    await world.approve(admin, "profile set shop instructions Speak of stock.")
+    await world.approve(admin, f"profile assign shop to slack:{channel}")
     world.model.will(call("run_sql", sql="FROM orders"), call("run_sql", sql="FROM salaries"), "No data.", "No data.")
 
     await world.ask_in(channel, viewer, "what happened?")
@@ -120,6 +116,16 @@ async def test_an_outage_offers_retry_and_the_admins_hear_once(world):
     async with world.watching(admin) as notices:
         await world.ask(viewer, "and now?")
     assert len(notices) == 1
+
+
+async def test_in_an_outage_nothing_goes_to_another_model(world):
+    await world.apply("agent: {max_retries: 1}")
+    save(world, "usual", default=True)
+    save(world, "spare")
+    world.model.otherwise = lambda request: 503 if request["model"] == "usual" else "I have no data on that."
+
+    assert "not answering" in (await world.ask(world.linked("viewer"), "what happened?")).text
+    assert [request["model"] for request in world.model.requests] == ["usual"] * 2
 
 
 async def test_a_spent_budget_stops_only_that_persons_model_calls_until_midnight(world):

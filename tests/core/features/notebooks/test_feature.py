@@ -9,11 +9,12 @@ from core.errors import Forbidden, NotFound, Refusal
 from core.features.briefs.outline import outline_of
 from core.features.briefs.shelf import by_id, store
 from core.features.notebooks import feature
-from tests.exporting import call_as, id_in, say
+from tests.exporting import id_in, say
+from tests.typist import call_of
 
 
 async def opened(sayso, name, export_id):
-    return (await sayso.runner.run(call_as(sayso, name, "read"), Request("open_brief", {"id": export_id}))).brief
+    return (await sayso.runner.run(call_of(sayso, name, "read"), Request("open_brief", {"id": export_id}))).brief
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ async def test_a_colleague_runs_the_same_questions_with_their_own_access(sayso):
     assert [each.result.rows.rows for each in colleagues.all_sections] == [(("120000.00",),), ((1,), (2,), (3,), (7,))]
     with pytest.raises(NotFound):
         await sayso.runner.run(
-            call_as(sayso, "manager"), Request("export_mission", {"mission": answer.turn.mission_id})
+            call_of(sayso, "manager"), Request("export_mission", {"mission": answer.turn.mission_id})
         )
 
 
@@ -60,7 +61,7 @@ async def test_it_is_not_found_by_someone_whom_it_would_tell_too_much(sayso):
 
     with sayso.db.begin() as tx:  # as if a model had written each part after seeing salaries
         stored = by_id(tx, export_id)
-        seen = frozenset({Read.naming(call_as(sayso, "admin").view.catalog.find("salaries").table.id)})
+        seen = frozenset({Read.naming(call_of(sayso, "admin").view.catalog.find("salaries").table.id)})
         parts = tuple(replace(part, context=seen) for part in outline_of(stored).parts)
         store(tx, replace(stored, outline=outline_of(stored).but(parts=parts).model_dump_json()))
     with pytest.raises(NotFound):
@@ -72,15 +73,15 @@ async def test_only_its_maker_lists_and_deletes_it(sayso):
     export_id, mission = id_in(answer), answer.turn.mission_id
     assert id_in(await say(sayso, "viewer", f"export mission {mission} as gradio")) == export_id
     with pytest.raises(Forbidden):
-        await sayso.runner.run(call_as(sayso, "viewer", "read"), Request("export_mission", {"mission": mission}))
+        await sayso.runner.run(call_of(sayso, "viewer", "read"), Request("export_mission", {"mission": mission}))
 
     (fact,) = (await say(sayso, "viewer", "my exports")).reply.facts
     assert (fact.label, fact.value.endswith(export_id)) == ("Revenue last month", True)
     assert not (await say(sayso, "builder", "my exports")).reply.facts
     with pytest.raises(NotFound):
-        await sayso.runner.run(call_as(sayso, "builder"), Request("delete_export", {"id": export_id}))
+        await sayso.runner.run(call_of(sayso, "builder"), Request("delete_export", {"id": export_id}))
     with pytest.raises(Refusal, match="no brief of that name"):
-        await sayso.runner.run(call_as(sayso, "viewer"), Request("share_brief", {"name": export_id}))
+        await sayso.runner.run(call_of(sayso, "viewer"), Request("share_brief", {"name": export_id}))
 
     await say(sayso, "viewer", f"delete export {export_id}")
     with pytest.raises(NotFound):

@@ -10,7 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.exporting import environment_of, export, say, token_for
+from tests.exporting import environment_of, export, say
+from tests.program import token_for
 
 pytestmark = pytest.mark.services
 
@@ -70,7 +71,7 @@ async def test_frames_hold_exact_values_and_say_when_they_are_cut_short(world, l
     code = loaded(
         await export(world, "viewer", "notebook", EVERY_KIND, "sql FROM range(200000)", "sql SELECT 1 LIMIT 0")
     )
-    sign_in(world, world.address, token_for(world, "viewer"))
+    sign_in(world, world.address, token_for(world, "viewer", "read"))
     kinds, long, empty = (await asyncio.to_thread(code.fetch)).results
     first, second = kinds.frame.iloc[0], kinds.frame.iloc[1]
     assert [*first[:4]] == [Decimal("12345678901234567890.12"), date(2026, 12, 1), 9007199254740993, 2**127 - 1]
@@ -97,7 +98,7 @@ async def test_each_failure_is_one_sentence_and_a_token_goes_nowhere_else(world,
             self.end_headers()
 
     assert (await failure()).startswith("You are not signed in")
-    sign_in(world, world.address, token_for(world, "viewer"))
+    sign_in(world, world.address, token_for(world, "viewer", "read"))
     await say(world.sayso, "viewer", f"delete export {exported.id}")
     assert (await failure()).startswith("This export was not found")
 
