@@ -111,7 +111,7 @@ def view_of(outlines: list[Outline], described: bool, one_source: bool) -> View:
     descriptions = {f"{outline.source}.{outline.name}": outline.columns for outline in outlines if described}
     snapshot = Snapshot(Workspace(1, Rules(descriptions=descriptions), tables))
     admin = Account("admin", "admin@example.com", "admin")
-    return View(admin, snapshot.workspace, snapshot.sight(snapshot.policy(admin)), Calendar(NOW, 0))
+    return View(admin, snapshot.workspace, snapshot.sight_of(admin), Calendar(NOW, 0))
 
 
 def measure_choice(outlines: list[Outline], asked: list[Question]) -> None:
@@ -119,7 +119,7 @@ def measure_choice(outlines: list[Outline], asked: list[Question]) -> None:
     for one_source in (False, True):
         for described in (True, False):
             view, start = view_of(outlines, described, one_source), time.process_time()
-            view.sight.index.matching("")
+            view.sight.extent.index.matching("")
             indexed = time.process_time()
             sent = [{visible.table.id for visible in fit(view, question.text).tables} for question in asked]
             each = (time.process_time() - indexed) / len(asked)

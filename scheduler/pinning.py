@@ -6,8 +6,8 @@ from datetime import datetime
 
 from core.missions.results import Result
 from core.semantic.definitions import Definitions, Metric
-from core.semantic.layer import Layer
-from core.workspace.view import Sight, View
+from core.workspace.sight import Sight
+from core.workspace.view import View
 from scheduler.schedule import Schedule
 
 
@@ -19,7 +19,7 @@ def view_at(view: View, schedule: Schedule, slot: datetime) -> View:
     if (schedule.prompt or schedule.definitions == view.layer.definitions) and options == view.options:
         return replace(view, calendar=calendar)
     definitions = view.layer.definitions if schedule.prompt else schedule.definitions
-    sight = Sight(view.sight.policy, view.catalog, Layer(definitions, view.catalog, options.currency))
+    sight = Sight(view.sight.policy, replace(view.sight.extent, definitions=definitions))
     return View(view.account, workspace, sight, calendar)
 
 

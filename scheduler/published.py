@@ -20,7 +20,8 @@ from core.missions.turns import Turn, end_turn, start_turn
 from core.rendering.formats import counted
 from core.rendering.reply import Fact, Reply
 from core.store.database import Database
-from core.workspace.view import View, Views, spoken_form
+from core.workspace.sight import spoken_form
+from core.workspace.view import View, Views
 from scheduler.pinning import view_at
 from scheduler.preparation import NOTHING_TO_REPORT, Preparation, answered
 from scheduler.publishing import PUBLISH, PUBLISHER

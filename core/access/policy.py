@@ -63,7 +63,10 @@ def policy_of_group(group: str, grants: Iterable[Grant]) -> Policy:
 def _add_up(grants: Iterable[Grant], attributes: Mapping[str, tuple[AttributeValue, ...]]) -> Policy:
     policy: Policy = {}
     for grant in grants:
-        names = grant.rows.attributes if grant.rows else ()
-        rule = Rule(grant.rows, tuple((name, attributes.get(name, ())) for name in names), grant.masks)
-        policy[grant.table_id] = (*policy.get(grant.table_id, ()), rule)
-    return {table_id: WHOLE if Rule() in rules else tuple(dict.fromkeys(rules)) for table_id, rules in policy.items()}
+        if not (grant.rows or grant.masks):
+            policy[grant.table_id] = WHOLE
+        elif (rules := policy.get(grant.table_id, ())) is not WHOLE:
+            names = grant.rows.attributes if grant.rows else ()
+            rule = Rule(grant.rows, tuple((name, attributes.get(name, ())) for name in names), grant.masks)
+            policy[grant.table_id] = rules if rule in rules else (*rules, rule)
+    return policy

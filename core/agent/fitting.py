@@ -36,8 +36,8 @@ class Fitted:
 def fit(view: View, about: str, chosen: Iterable[str] = ()) -> Fitted:
     visible, layer = view.catalog.visible, view.layer
     defined: list[Metric | Dimension] = [*layer.metrics.values(), *layer.dimensions.values()]
-    relevant = view.sight.index.relevant(about, sorted(visible.keys() & set(chosen)))
-    ranked = list(({each.table.id: each for each in relevant} | visible).values())
+    relevant = view.sight.extent.index.relevant(about, sorted(visible.keys() & set(chosen)))
+    ranked = list(({table_id: visible[table_id] for table_id in relevant} | visible).values())
 
     def cost(table: VisibleTable) -> int:
         joins = (f"{table.name}.{j.from_column} -> " * 2 for j in layer.joins if j.from_table_id == table.table.id)

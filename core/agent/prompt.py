@@ -33,6 +33,7 @@ async def build_prompt(
     reader: Reader, view: View, about: str, chosen: Iterable[str], audience: Audience | None
 ) -> Prompt:
     """`about` and the ids in `chosen` pick the tables when they do not all fit."""
+    await view.sight.extent.indexed()
     fitted = fit(view, about, chosen)
     tables, profiles = fitted.tables, await _noted(reader, view, fitted, audience)
     ids = {visible.table.id for visible in tables}

@@ -7,7 +7,7 @@ from core.access.policy import Footprint
 from core.linking.links import Identity
 from core.rendering.plain import plain_text
 from core.rendering.reply import Reply
-from core.workspace.view import Sight, spoken_form
+from core.workspace.sight import Sight, spoken_form
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Audience:
             return reply
         if not self.is_cleared(reply.footprint):
             return None
-        hidden = frozenset().union(*(asker.names - sight.names for sight in self.sights))
+        known = {sight.extent.names for sight in self.sights}
+        hidden = frozenset().union(*(asker.extent.names - names for names in known))
         if reply.free_text and _names_any(_all_words(reply), hidden):
             return None
         return reply.but(suggestions=tuple(b for b in reply.suggestions if not _names_any(b.label, hidden)))

@@ -14,7 +14,8 @@ from core.linking.accounts import members_of
 from core.linking.links import linked_accounts
 from core.logs import Harmless
 from core.store.database import Database
-from core.workspace.view import Sight, Snapshot, Views
+from core.workspace.sight import Sight
+from core.workspace.view import Snapshot, Views
 
 log = logging.getLogger(__name__)
 

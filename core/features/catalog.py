@@ -102,9 +102,10 @@ async def search(call: Call, arguments: Search) -> Reply:
     view, wanted = call.view, words_of(arguments.words)
     defined: list[Metric | Dimension] = [*view.layer.metrics.values(), *view.layer.dimensions.values()]
     matching = rank_definitions(defined, arguments.words)
+    tables = (await view.sight.extent.indexed()).matching(arguments.words)
     facts = [
         *(_defined(d, f" ({type(d).__name__.lower()})") for d in matching[:_FOUND]),
-        *(_table(view, visible, wanted) for visible in view.sight.index.matching(arguments.words)[:_FOUND]),
+        *(_table(view, view.catalog.visible[table_id], wanted) for table_id in tables[:_FOUND]),
     ]
     return Reply(
         text=f"{'The best matches for' if facts else 'Nothing matches'} “{arguments.words}”.", facts=tuple(facts)

@@ -14,7 +14,8 @@ from core.rendering.formats import listed
 from core.rendering.reply import Reply
 from core.store.database import Database
 from core.workspace.chosen import tables_named, tables_of_metrics
-from core.workspace.view import View, spoken_form
+from core.workspace.sight import spoken_form
+from core.workspace.view import View
 
 
 class Use(Arguments):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from core.semantic.layer import Layer
-from core.workspace.view import View, spoken_form
+from core.workspace.sight import spoken_form
+from core.workspace.view import View
 
 
 def tables_named(view: View, text: str) -> set[str]:

@@ -5,10 +5,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import TypeVar
 
-from core.data.catalog import VisibleTable
 from core.semantic.definitions import Dimension, Metric
 from core.semantic.layer import Layer
 
@@ -33,6 +32,12 @@ def words_of(text: str) -> set[str]:
     return {re.sub(r"(?<=\w\w)(ies|y|es|e|s)$", "", word) for word in re.findall(r"[^\W_]+", spaced)}
 
 
+@lru_cache(maxsize=1 << 15)
+def _known_words(name: str) -> frozenset[str]:
+    """Each change to the workspace needs new indexes, of much the same names."""
+    return frozenset(words_of(name))
+
+
 def telling_words(text: str) -> set[str]:
     return words_of(text) - words_of(_FILLERS)
 
@@ -55,11 +60,12 @@ class TableIndex:
 
     def __init__(self, layer: Layer, descriptions: Mapping[str, Mapping[str, str]]) -> None:
         self._visible = layer.catalog.visible
-        self._words = cache(words_of)
         tables = [visible.table for visible in self._visible.values()]
         names = {name for table in tables for name in (table.name, *(column.name for column in table.columns))}
-        self._vocabulary = {word for name in names for word in self._words(name)}
+        self._vocabulary = {word for name in names for word in _known_words(name)}
         self._weights: dict[str, dict[str, float]] = defaultdict(dict)
+        self._found_by: dict[str, list[dict[str, float]]] = {}
+        """For each word, the weights of itself and of its parts."""
         self._sources: dict[str, list[str]] = defaultdict(list)
         for table in tables:
             self._sources[table.source].append(table.id)
@@ -67,7 +73,7 @@ class TableIndex:
             self._add(table.id, descriptions.get(table.id, {}).get("", ""), _COLUMN)
             for name in (table.source, *(column.name for column in table.columns)):
                 self._add(table.id, name, _COLUMN)
-            self._add(table.id, table.name, _COLUMN + (_NAME - _COLUMN) / max(len(self._words(table.name)), 1))
+            self._add(table.id, table.name, _COLUMN + (_NAME - _COLUMN) / max(len(_known_words(table.name)), 1))
         definitions: list[Metric | Dimension] = [*layer.metrics.values(), *layer.dimensions.values()]
         for definition in definitions:
             for table_id in tables_under(definition, layer):
@@ -78,12 +84,12 @@ class TableIndex:
             self._neighbours[one].add(other)
             self._neighbours[other].add(one)
 
-    def matching(self, text: str) -> list[VisibleTable]:
-        """The tables that match at all, best first."""
-        return self._in_order(self._scores(words_of(text))[0])
+    def matching(self, text: str) -> list[str]:
+        """The ids of the tables that match at all, best first."""
+        return _best_first(self._scores(words_of(text))[0])
 
-    def relevant(self, text: str, chosen: Sequence[str] = ()) -> list[VisibleTable]:
-        """The chosen tables, then those that match, that join to them, or that stand in the same source."""
+    def relevant(self, text: str, chosen: Sequence[str] = ()) -> list[str]:
+        """The ids of the chosen tables, then those that match, that join to them, or that stand in the same source."""
         scores, sources = self._scores(telling_words(text))
         best = max(scores.values(), default=1.0)
         for table_id in chosen:
@@ -99,7 +105,7 @@ class TableIndex:
         for source, score in sources.items():
             for table_id in self._sources[source]:
                 scores[table_id] += _FROM_SOURCE * score
-        return self._in_order({**scores, **dict.fromkeys(chosen, math.inf)})
+        return _best_first({**scores, **dict.fromkeys(chosen, math.inf)})
 
     def _scores(self, words: set[str]) -> tuple[dict[str, float], dict[str, float]]:
         """Of tables and of sources. Rare words weigh more, and a large source has many words by chance."""
@@ -117,20 +123,20 @@ class TableIndex:
                 sources[source] += rarity * weight / math.log(math.e + len(self._sources[source]))
         return tables, sources
 
-    def _in_order(self, scores: Mapping[str, float]) -> list[VisibleTable]:
-        return [self._visible[table_id] for table_id in sorted(scores, key=scores.__getitem__, reverse=True)]
-
     def _add(self, table_id: str, text: str, weight: float) -> None:
-        for word in self._words(text):
-            for part in (word, *self._parts(word)):
-                self._weights[part][table_id] = max(self._weights[part].get(table_id, 0), weight)
+        for word in _known_words(text):
+            if word not in self._found_by:
+                self._found_by[word] = [self._weights[part] for part in (word, *self._parts(word))]
+            for weights in self._found_by[word]:
+                if weight > weights.get(table_id, 0):
+                    weights[table_id] = weight
 
     def _parts(self, word: str) -> Iterator[str]:
         """Of words that are run together, as in `invoiceline` or `customerid`."""
         for at in range(_SHORTEST_PART, len(word) - 1):
             head, tail = word[:at], word[at:]
             is_word = tail in self._vocabulary and (len(tail) >= _SHORTEST_PART or tail == "id")
-            if is_word and (heads := self._words(head) & self._vocabulary):
+            if is_word and (heads := _known_words(head) & self._vocabulary):
                 yield from (*heads, tail)
 
     def _joined_by_keys(self) -> Iterator[tuple[str, str]]:
@@ -138,14 +144,18 @@ class TableIndex:
         holders: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
         named = {}
         for table_id, visible in self._visible.items():
-            named[visible.table.source, frozenset(self._words(visible.table.name))] = table_id
+            named[visible.table.source, _known_words(visible.table.name)] = table_id
             for column in visible.table.columns:
                 if key := _KEY.fullmatch(column.name):
-                    holders[visible.table.source, frozenset(self._words(key[1]))].append(table_id)
+                    holders[visible.table.source, _known_words(key[1])].append(table_id)
         for key_name, ids in holders.items():
             targets = [*ids] if len(ids) <= _MOST_SHARING_A_KEY else []
             targets += [named[key_name]] if key_name in named else []
             yield from ((one, other) for one in ids for other in targets)
+
+
+def _best_first(scores: Mapping[str, float]) -> list[str]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def tables_under(definition: Metric | Dimension, layer: Layer) -> set[str]:

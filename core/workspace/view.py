@@ -1,59 +1,32 @@
 """What one person sees of the workspace, at one moment."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache, partial
-from typing import get_args
+from functools import lru_cache, partial
+from typing import Generic, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from core.access.clearance import is_cleared
+from core.access.grants import Grant
 from core.access.made import without_uncleared
-from core.access.policy import WHOLE, Footprint, Policy, Rule, policy_of, policy_of_group
+from core.access.policy import WHOLE, Footprint, Policy, policy_of, policy_of_group
 from core.clock import Clock
 from core.data.catalog import Catalog
-from core.data.engine import Queried
 from core.errors import Refusal
-from core.linking.account import Account
+from core.linking.account import EVERYONE, Account
 from core.linking.accounts import active_account
 from core.semantic.layer import Layer
 from core.semantic.periods import Calendar
 from core.workspace.rules import Options, Weekday, Workspace
-from core.workspace.search import TableIndex
+from core.workspace.sight import Extent, Sight
 from core.workspace.stored import current_revision, load_workspace
 
+T = TypeVar("T")
 
-@dataclass(frozen=True)
-class Sight:
-    """Shared by all whose grants come to the same policy, for as long as the workspace stays as it is."""
-
-    policy: Policy
-    catalog: Catalog
-    layer: Layer
-    descriptions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """Of hidden tables too. Never show these to the reader."""
-    remembered: dict[str, tuple[Queried, datetime | None]] = field(default_factory=dict)
-    """By SQL, each with when it goes stale, if ever."""
-
-    @cached_property
-    def index(self) -> TableIndex:
-        return TableIndex(self.layer, self.descriptions)
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """Of every table, column and definition in sight."""
-        tables = [visible.table for visible in self.catalog.visible.values()]
-        columns = (column.name for table in tables for column in table.columns)
-        names = {*(table.name for table in tables), *columns, *self.layer.metrics, *self.layer.dimensions}
-        return frozenset(map(spoken_form, names)) - {""}
-
-
-def spoken_form(text: str) -> str:
-    """annual_pay, AnnualPay and "Annual pay" all read alike."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()))
+_KEPT = 256
 
 
 @dataclass(frozen=True)
@@ -90,15 +63,30 @@ class View:
         return f"today at {local:%H:%M}" if local.date() == self.calendar.now.date() else f"{local.day} {local:%B %Y}"
 
 
+@dataclass(frozen=True)
+class _Keyed(Generic[T]):
+    """Stands for all values with the same key."""
+
+    key: Hashable
+    value: T = field(compare=False)
+
+
 class Snapshot:
     """One revision of the workspace, with the sights worked out from it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._sights = lru_cache(maxsize=256)(partial(_sight, workspace))
+        self._extents = lru_cache(_KEPT)(partial(Extent, workspace, workspace.rules.definitions))
+        self._sights = lru_cache(_KEPT)(lambda policy: self._new_sight(policy.value))
+        self._sights_by_account = lru_cache(_KEPT)(lambda account: self.sight(self.policy(account.value)))
         self._footprints = {table.id: table.footprint for table in workspace.tables.values() if table.footprint}
         live = {table.id for table in workspace.tables.values() if table.live}
         self._grants = [grant.without_hashes() if grant.table_id in live else grant for grant in workspace.rules.grants]
+        self._places: dict[str | None, list[int]] = {}
+        """Where the grants to each group or account stand among them all."""
+        for place, grant in enumerate(self._grants):
+            self._places.setdefault(grant.group or grant.account_id, []).append(place)
+        self._attributes = sorted({name for grant in self._grants if grant.rows for name in grant.rows.attributes})
         self._owned: dict[str, Policy] = {}
         owners = {table.id: table.owner for table in workspace.tables.values() if table.owner}
         for table_id, owner in (workspace.rules.dropped | owners).items():
@@ -106,26 +94,44 @@ class Snapshot:
 
     def policy(self, account: Account) -> Policy:
         shared = (table.id for table in self.workspace.tables.values() if not table.is_private)
-        policy = policy_of(account, self._grants, shared) | self._owned.get(account.id, {})
+        policy = policy_of(account, self._grants_near(account), shared) | self._owned.get(account.id, {})
         return policy if account.role == "admin" else without_uncleared(policy, self._footprints)
 
     def policies_of(self, accounts: Iterable[Account]) -> list[Policy]:
-        """Thousands of people come down to a few distinct policies, so work each out once."""
-        named = {grant.account_id for grant in self.workspace.rules.grants} | self._owned.keys()
-        alike = {(a.role, a.groups, repr(a.attributes), a.id if a.id in named else ""): a for a in accounts}
-        return [self.policy(account) for account in alike.values()]
+        """Thousands of people come down to fewer distinct policies, so work each out once."""
+        return [self.policy(account.value) for account in dict.fromkeys(map(self._keyed, accounts))]
 
     def policy_of_group(self, group: str) -> Policy:
         return without_uncleared(policy_of_group(group, self._grants), self._footprints)
 
+    def sight_of(self, account: Account) -> Sight:
+        return self._sights_by_account(self._keyed(account))
+
     def sights_of(self, accounts: Iterable[Account]) -> list[Sight]:
-        return [self.sight(policy) for policy in self.policies_of(accounts)]
+        """These are not kept, or one large audience would push out the sights of those who are asking."""
+        return [self._new_sight(policy) for policy in self.policies_of(accounts)]
 
     def sight_of_group(self, group: str) -> Sight:
         return self.sight(self.policy_of_group(group))
 
     def sight(self, policy: Policy) -> Sight:
-        return self._sights(tuple(policy.items()))
+        limits = repr([(id_, rules) for id_, rules in policy.items() if rules is not WHOLE])
+        return self._sights(_Keyed((frozenset(policy), limits), policy))
+
+    def _new_sight(self, policy: Policy) -> Sight:
+        return Sight(policy, self._extents(frozenset(policy)))
+
+    def _grants_near(self, account: Account) -> list[Grant]:
+        """All that could reach it, in their order."""
+        places = (place for to in {EVERYONE, account.id, *account.groups} for place in self._places.get(to, ()))
+        return [self._grants[place] for place in sorted(places)]
+
+    def _keyed(self, account: Account) -> _Keyed[Account]:
+        """By all that its policy depends on. Values go by repr, since Python holds 1 and True equal."""
+        own = account.id if account.id in self._places or account.id in self._owned else None
+        groups = frozenset(group for group in account.groups if group in self._places)
+        values = repr([account.attributes.get(name) for name in self._attributes])
+        return _Keyed((account.role == "admin", own, groups, values), account)
 
 
 class Views:
@@ -147,11 +153,4 @@ class Views:
         options = snapshot.workspace.rules.options
         now = self._clock().astimezone(ZoneInfo(options.timezone))
         calendar = Calendar(now, get_args(Weekday).index(options.week_starts))
-        return View(account, snapshot.workspace, snapshot.sight(snapshot.policy(account)), calendar)
-
-
-def _sight(workspace: Workspace, rules: tuple[tuple[str, tuple[Rule, ...]], ...]) -> Sight:
-    policy = dict(rules)
-    catalog = Catalog(workspace.tables, policy)
-    layer = Layer(workspace.rules.definitions, catalog, workspace.rules.options.currency)
-    return Sight(policy, catalog, layer, workspace.rules.descriptions)
+        return View(account, snapshot.workspace, snapshot.sight_of(account), calendar)

@@ -100,4 +100,4 @@ def _check(step: Step, plan: Plan, move: Move) -> None:
 def _over(view: View, workspace: Workspace) -> View:
     """The same person and moment, over a workspace that is not committed, and so must stay out of the shared cache."""
     snapshot = Snapshot(workspace)
-    return replace(view, workspace=workspace, sight=snapshot.sight(snapshot.policy(view.account)))
+    return replace(view, workspace=workspace, sight=snapshot.sight_of(view.account))

@@ -9,7 +9,7 @@ from core.errors import Refusal
 from core.features.admin.people import SetPeople
 from core.features.admin.typed import YES_OR_NO
 from core.workspace.file import Mistake
-from core.workspace.view import spoken_form
+from core.workspace.sight import spoken_form
 
 _MEANINGS = {
     "email": r"((work|business|company|primary|employee|user) ?)?(e ?)?mail( ?address| ?adresse| work)?",

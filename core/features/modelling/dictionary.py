@@ -8,7 +8,8 @@ from core.data.catalog import VisibleTable
 from core.data.table import quote_name
 from core.rendering.formats import one_line
 from core.workspace.reader import Reader
-from core.workspace.view import View, spoken_form
+from core.workspace.sight import spoken_form
+from core.workspace.view import View
 
 LONGEST_DESCRIPTION = 1000
 

@@ -6,7 +6,7 @@ from core.data.catalog import VisibleTable
 from core.data.table import quote_name
 from core.rendering.formats import one_line
 from core.rendering.reply import Button
-from core.workspace.view import spoken_form
+from core.workspace.sight import spoken_form
 
 _QUESTIONS = 4
 _NOT_AN_AMOUNT = re.compile(r"\b(id|key|code|no|nr|number|zip|year|quarter|month|week|day|phone|version|column\d+)$")
