@@ -77,7 +77,7 @@ class Dispatcher:
                             await self._renew()
                     except SQLAlchemyError as error:
                         if not self._recovering:
-                            log.warning("Jobs (%s) wait: %s", Harmless(self._kind), error)
+                            log.warning("Jobs (%s) wait: %s", Harmless(self._kind), unavailable(error) or error)
                         self._failed = time.monotonic()
                     await woken(listener, min(_POLL_SECONDS, self._renewal_seconds))
         finally:
