@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 _MEMORY_LIMIT = "768MB"
 _MOST_THREADS = 4
+_SMALL_BYTES = 100_000
+"""Below this, handing work to other threads costs more than doing it."""
 
 
 @dataclass(frozen=True)
@@ -41,32 +44,64 @@ class Loaded:
 
 def read_file(path: Path, target: Path, options: ReadOptions) -> Loaded:
     """Write the table in `path` to a new DuckDB file. `target` appears whole and synced, or not at all."""
-    import duckdb
+    with closing(FileReader(options)) as reader:
+        return reader.read(path, target)
 
-    size = _size_of(path)
-    with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
-        scratch = Path(folder).absolute()
-        written = scratch / "table.duckdb"
+
+class FileReader:
+    """Reads one file after another. Starting DuckDB takes longer than reading a small file, so they share one."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._opened = ExitStack()
+        self._db: DuckDBPyConnection | None = None
+
+    def read(self, path: Path, target: Path) -> Loaded:
+        import duckdb
+
+        size = _size_of(path)
+        with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
+            scratch = Path(folder).absolute()
+            written = scratch / "table.duckdb"
+            db = self._db = self._db or self._open(target)
+            try:
+                db.execute(f"ATTACH {quote_text(str(written))} AS version (BLOCK_SIZE {block_size(size)})")
+                db.execute(f"ATTACH ':memory:' AS scratch; USE scratch; SET threads = {_threads_for(size)}")
+                loaded = _load(db, path, scratch, self._options)
+                db.execute("CHECKPOINT version; DETACH version; USE memory; DETACH scratch")
+            except BaseException as error:
+                self.close()
+                if isinstance(error, duckdb.OutOfMemoryException):
+                    raise Refusal(f"{path.name} needs more memory to read than is allowed. Split it up.") from None
+                raise
+            sync(written)
+            written.rename(target)
+        sync(target.parent)
+        return loaded
+
+    def close(self) -> None:
+        self._db = None
+        self._opened.close()
+
+    def _open(self, target: Path) -> DuckDBPyConnection:
+        import duckdb
+
+        spill = self._opened.enter_context(TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent))
         settings: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "memory_limit": _MEMORY_LIMIT,
-            "threads": min(os.cpu_count() or 1, _MOST_THREADS),
-            "temp_directory": str(scratch / "spill"),
+            "threads": 1,
+            "temp_directory": str(Path(spill).absolute()),
         }
-        try:
-            with duckdb.connect(config=settings) as db:
-                db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-                db.execute(f"ATTACH {quote_text(str(written))} AS version (BLOCK_SIZE {block_size(size)})")
-                loaded = _load(db, path, scratch, options)
-                db.execute("CHECKPOINT version")
-        except duckdb.OutOfMemoryException:
-            raise Refusal(f"{path.name} needs more memory to read than is allowed. Split it up.") from None
-        sync(written)
-        written.rename(target)
-    sync(target.parent)
-    return loaded
+        db = self._opened.enter_context(duckdb.connect(config=settings))
+        db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        return db
+
+
+def _threads_for(size: int) -> int:
+    return 1 if size < _SMALL_BYTES else min(os.cpu_count() or 1, _MOST_THREADS)
 
 
 def _size_of(path: Path) -> int:

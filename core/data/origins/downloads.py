@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -33,8 +34,8 @@ class Downloads(Origin):
 
     def copy(self, table: Offered, target: Path) -> Loaded:
         file, name = table.address
-        folder = Folder(Path(file), self.options)
-        return folder.copy(next(each for each in folder.tables() if each.name == name), target)
+        with closing(Folder(Path(file), self.options)) as folder:
+            return folder.copy(next(each for each in folder.tables() if each.name == name), target)
 
     def close(self) -> None:
         while self._scratch:

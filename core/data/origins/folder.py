@@ -1,9 +1,10 @@
 """A file, or a folder of files, on this machine."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from core.data.files import Loaded, ReadOptions, list_files, read_file
+from core.data.files import FileReader, Loaded, ReadOptions, list_files
 from core.data.origins.origin import Offered, Origin
 from core.data.origins.reach import Reach
 from core.errors import Refusal
@@ -28,7 +29,7 @@ class Folder(Origin):
         file = Path(table.address[0])
         if self.reach:
             self.reach.path(file)
-        loaded = read_file(list_files(file)[table.name], target, self.options)
+        loaded = self._reader.read(list_files(file)[table.name], target)
         if self._fingerprint(file) != table.fingerprint:
             target.unlink()
             raise Refusal(f"{file.name} changed while it was being read. Try again once it is complete.")
@@ -36,6 +37,13 @@ class Folder(Origin):
 
     def stamp(self) -> str:
         return "".join(map(self._fingerprint, self._files()))
+
+    def close(self) -> None:
+        self._reader.close()
+
+    @cached_property
+    def _reader(self) -> FileReader:
+        return FileReader(self.options)
 
     def _files(self) -> list[Path]:
         entries = sorted(self.path.glob("*")) if self.path.is_dir() else [self.path]

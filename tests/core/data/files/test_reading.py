@@ -1,11 +1,12 @@
 import subprocess
 import sys
+from contextlib import closing
 from decimal import Decimal
 
 import duckdb
 import pytest
 
-from core.data.files import ReadOptions, list_files, read_file
+from core.data.files import FileReader, ReadOptions, list_files, read_file
 from core.errors import Refusal
 from tests.shared_data import shared_data
 
@@ -76,3 +77,19 @@ def test_chinook(tmp_path):
     with duckdb.connect(tmp_path / "Invoice") as db:
         found = db.execute("SELECT sum(Total), min(BillingPostalCode), year(min(InvoiceDate)) FROM data").fetchall()
     assert found == [(Decimal("2328.60"), "00-358", 2021)]
+
+
+def test_a_reader_carries_nothing_from_one_file_to_the_next_even_after_a_bad_one(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    files = {"one.csv": "a,b\n1,2\n3,4\n", "two.json": '[{"c": 5}]', "bad.json": '[{"c": ', "three.csv": "d\nx\n"}
+    found = []
+    with closing(FileReader(ReadOptions())) as reader:
+        for name, content in files.items():
+            (tmp_path / name).write_text(content)
+            try:
+                loaded = reader.read(tmp_path / name, out / name)
+                found.append(([column.name for column in loaded.columns], loaded.row_count))
+            except Refusal:
+                found.append(None)
+    assert found == [(["a", "b"], 2), (["c"], 1), None, (["d"], 1)]
+    assert {path.name for path in out.iterdir()} == files.keys() - {"bad.json"}
