@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, select, update
@@ -32,7 +33,7 @@ def current_tables(tx: Connection) -> dict[str, Table]:
             row.source,
             row.name,
             row.file,
-            loads(tuple[Column, ...], row.columns),
+            _columns_in(row.columns),
             row.row_count,
             row.loaded_at,
             row.fingerprint,
@@ -42,6 +43,12 @@ def current_tables(tx: Connection) -> dict[str, Table]:
         )
         for row in tx.execute(select(tables, *(c for c in versions.c if c.name != "file")).join(versions))
     }
+
+
+@lru_cache(maxsize=1 << 14)
+def _columns_in(stored: str) -> tuple[Column, ...]:
+    """Every table is read again after any change to the workspace."""
+    return loads(tuple[Column, ...], stored)
 
 
 def move_tables(tx: Connection, old: Mapping[str, Table], new: Mapping[str, Table], now: datetime) -> None:

@@ -67,7 +67,8 @@ async def bind_grants(
             with at("grants", index, "masks", name):
                 if not any(table.column(name) for table in tables):
                     raise Refusal(f"There is no column {name} in {' or '.join(table.name for table in tables)}.")
-        samples = [account.attributes for account in accounts if _receives(account, entry)]
+        receivers = (account for account in accounts if entry.rows and _receives(account, entry))
+        samples = [*{repr(account.attributes): account.attributes for account in receivers}.values()]
         for table in tables:
             with at("grants", index, "rows"):
                 rows = await engine.check_row_filter(table, entry.rows, catalog, samples) if entry.rows else None
@@ -91,5 +92,6 @@ def _receives(account: Account, entry: GrantEntry) -> bool:
 
 def tables_named(name: str, catalog: Catalog) -> list[Table]:
     """`source.*` stands for the tables that the source has now, never for later ones."""
-    of_source = [v.table for v in catalog.visible.values() if f"{v.table.source}.*".lower() == name.lower()]
+    among = catalog.visible.values() if name.endswith(".*") else ()
+    of_source = [v.table for v in among if f"{v.table.source}.*".lower() == name.lower()]
     return of_source or [catalog.find(name).table]

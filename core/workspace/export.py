@@ -1,6 +1,7 @@
 """The stored workspace as a document again, with names in place of ids."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -61,7 +62,7 @@ def entries_of(document: Document) -> Entries:
         if isinstance(value, dict):
             entries |= {f"{section}.{name}": entry for name, entry in value.items()}
         elif section == "grants":
-            entries |= {f"grants.{one_line(g | {'tables': [t]})}": None for g in value for t in g["tables"]}
+            entries |= {f"grants.{line}": None for grant in value for line in _table_by_table(grant)}
         elif isinstance(value, list):
             entries |= {f"{section}.{item}": None for item in value}
         else:
@@ -72,6 +73,14 @@ def entries_of(document: Document) -> Entries:
 def one_line(value: object) -> str:
     text = yaml.safe_dump([value], sort_keys=False, allow_unicode=True, default_flow_style=True, width=float("inf"))
     return text.strip()[1:-1]
+
+
+def _table_by_table(grant: dict[str, Any]) -> Iterator[str]:
+    before, _, after = one_line(grant | {"tables": []}).partition(", tables: []")
+    return (f"{before}, tables: [{_name_in_yaml(table)}]{after}" for table in grant["tables"])
+
+
+_name_in_yaml = lru_cache(maxsize=1 << 15)(one_line)
 
 
 def _plain(document: Document) -> dict[str, Any]:

@@ -187,10 +187,17 @@ _CAUSES = {
 }
 
 
-class _Loader(yaml.SafeLoader):
-    """Reads only unmistakable numbers and booleans as such: NO is Norway, 007 is a code, and a date is text."""
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """Reads only unmistakable numbers and booleans as such: NO is Norway, 007 is a code, and a date is text.
+
+    libyaml parses, for its speed. Python composes, since deep nesting would overflow libyaml's stack.
+    """
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+    def __init__(self, text: str | bytes) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

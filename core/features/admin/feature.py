@@ -1,5 +1,6 @@
 """Administration in chat, where every change is confirmed by a card."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -96,12 +97,7 @@ class Administration:
         old = await self._db.read(State.load)
         new = await self._editor.edited(old, edit, call.origin)
         check_admin_stays(new, call.view.account)
-        if not (lines := lines_between(old, new)):
-            raise Refusal("That is how it stands already, so there is nothing to change.")
-        leaves = {a.id for a in old.accounts if a.active} - {a.id for a in new.accounts if a.active}
-        findings = (*warnings_for(old, new), *([ENDS_AT_ONCE] if leaves else []))
-        card = Reply(text=edit.summary, code="\n".join(lines), findings=findings, footprint=ADMINS_ONLY)
-        return Plan(AccessChange.between(old, new), card, "change", always_ask=True)
+        return await asyncio.to_thread(_plan_between, old, new, edit.summary)
 
     async def administer(self, _call: Call, typed: Typed) -> Request:
         request = self._registry.read_command(typed.command)
@@ -124,6 +120,15 @@ class Administration:
 
     async def _report(self, report: Callable[[Connection], Reply], _call: Call, _arguments: Arguments) -> Reply:
         return (await self._db.read(report)).but(footprint=ADMINS_ONLY)
+
+
+def _plan_between(old: State, new: State, summary: str) -> Plan:
+    if not (lines := lines_between(old, new)):
+        raise Refusal("That is how it stands already, so there is nothing to change.")
+    leaves = {a.id for a in old.accounts if a.active} - {a.id for a in new.accounts if a.active}
+    findings = (*warnings_for(old, new), *([ENDS_AT_ONCE] if leaves else []))
+    card = Reply(text=summary, code="\n".join(lines), findings=findings, footprint=ADMINS_ONLY)
+    return Plan(AccessChange.between(old, new), card, "change", always_ask=True)
 
 
 async def _help(_call: Call, _arguments: Arguments) -> Reply:

@@ -1,10 +1,12 @@
 """How a change reads: the workspace file's own difference, and what an admin should know before making it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core.access.grants import Grant
 from core.features.admin.change import AccessChange
-from core.linking.account import EVERYONE
+from core.linking.account import EVERYONE, Account
 from core.workspace.apply import LATER_JOINERS, State
 from core.workspace.difference import differences
 from core.workspace.export import entries_of
@@ -16,15 +18,23 @@ ENDS_AT_ONCE = (
 
 
 def lines_between(old: State, new: State) -> list[str]:
-    return differences(_entries(old), _entries(new))
+    """Writing out thousands of people is slow, so those who stay as they are, and whom no grant names, are left out."""
+    before = {account.id: account for account in old.accounts}
+    named = {grant.account_id for state in (old, new) for grant in state.workspace.rules.grants}
+    same = {account.id for account in new.accounts if account == before.get(account.id)} - named
+    return differences(_entries(old, same), _entries(new, same))
 
 
 def warnings_for(old: State, new: State) -> list[str]:
     change = AccessChange.between(old, new)
     grants = [*change.put.grants.values(), *change.taken.grants.values()]
+    by_table = defaultdict(list)
+    for grant in new.workspace.rules.grants:
+        by_table[grant.table_id].append(grant)
+    accounts = {account.id: account for account in new.accounts}
     warnings = [
         *(LATER_JOINERS.format(name) for name in change.put.channels),
-        *(warning for grant in grants for warning in _other_grants(new, grant)),
+        *(warning for grant in grants for warning in _other_grants(new, grant, accounts, by_table[grant.table_id])),
     ]
     if days := change.put.policy.get("keep_missions_days"):
         warnings.append(
@@ -33,21 +43,18 @@ def warnings_for(old: State, new: State) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def _entries(state: State) -> Entries:
+def _entries(state: State, left_out: set[str]) -> Entries:
     """A file lists only empty groups, so that a group's first member would read as the group's removal."""
-    return entries_of(state.document.model_copy(update={"groups": state.workspace.rules.groups}))
+    document = replace(state, accounts=[account for account in state.accounts if account.id not in left_out]).document
+    return entries_of(document.model_copy(update={"groups": state.workspace.rules.groups}))
 
 
-def _other_grants(state: State, grant: Grant) -> Iterator[str]:
+def _other_grants(state: State, grant: Grant, accounts: dict[str, Account], on_table: list[Grant]) -> Iterator[str]:
     """Grants add up, so neither a narrower one nor a revocation takes away what another gives."""
-    account = next((account for account in state.accounts if account.id == grant.account_id), None)
+    account = accounts.get(grant.account_id or "")
     if not account and grant.group not in (EVERYONE, *state.workspace.rules.groups):
         return
-    for other in state.workspace.rules.grants:
-        if (
-            other != grant
-            and other.table_id == grant.table_id
-            and (other.reaches(account) if account else other.group in (grant.group, EVERYONE))
-        ):
+    for other in on_table:
+        if other != grant and (other.reaches(account) if account else other.group in (grant.group, EVERYONE)):
             table = state.workspace.tables[grant.table_id].name
             yield f"Another grant on {table}, to {other.group or 'this person'}, also applies. Grants add up."
