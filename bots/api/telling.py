@@ -26,7 +26,11 @@ def answer_document(
 ) -> AnswerDocument:
     """`full` adds every chart and file, and a display."""
     said = exchange.said or Said(Reply(text=""))
-    results = [result for result_id in said.result_ids if (result := load_result(tx, result_id))]
+    needed = None if most_rows is None else most_rows + 1  # the one more tells whether there is a next page
+    loaded = (
+        load_result(tx, id_, most_rows=None if full and id_ == said.charted else needed) for id_ in said.result_ids
+    )
+    results = [result for result in loaded if result]
     status = exchange.status
     if not call.view.is_cleared(said.footprint.union(*(result.footprint for result in results))):
         said, results, status = _NO_LONGER, [], "failed"

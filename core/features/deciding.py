@@ -59,8 +59,9 @@ class Deciding:
 
     async def pending(self, call: Call, _arguments: Arguments) -> Reply:
         view = call.view
+        own = [] if view.account.has_role("builder") else [approvals.c.account_id == view.account.id]
         waiting = await self._db.read(
-            find_approvals, approvals.c.state == "waiting", approvals.c.expires_at > self._clock()
+            find_approvals, approvals.c.state == "waiting", approvals.c.expires_at > self._clock(), *own
         )
         if not (theirs := [approval for approval in waiting if _concerns(view, approval)]):
             return Reply(text="Nothing is waiting for you.")

@@ -1,7 +1,10 @@
 """A query's rows, kept with what they mean and what was read to get them."""
 
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 
 from sqlalchemy import Connection, insert, select, update
 
@@ -112,7 +115,9 @@ def _about(result: Result) -> str:
     return dumps(replace(result, rows=replace(result.rows, rows=())))
 
 
-def load_result(tx: Connection, result_id: str, *, with_rows: bool = True) -> Result | None:
+def load_result(
+    tx: Connection, result_id: str, *, with_rows: bool = True, most_rows: int | None = None
+) -> Result | None:
     """Whoever calls this checks that the reader is cleared for it."""
     about = tx.scalar(select(results.c.about).where(results.c.id == result_id))
     if about is None:
@@ -121,7 +126,18 @@ def load_result(tx: Connection, result_id: str, *, with_rows: bool = True) -> Re
     if not with_rows:
         return result
     cells = tx.execute(select(results.c.rows).where(results.c.id == result_id)).scalar_one()
-    return replace(result, rows=replace(result.rows, rows=loads(tuple[tuple[Cell, ...], ...], cells)))
+    rows = (
+        loads(tuple[tuple[Cell, ...], ...], cells) if most_rows is None else tuple(islice(_rows_in(cells), most_rows))
+    )
+    return replace(result, rows=replace(result.rows, rows=rows))
+
+
+def _rows_in(cells: str) -> Iterator[tuple[Cell, ...]]:
+    """One at a time. They are stored with no spaces, so one character parts each from the next."""
+    decoder, end = json.JSONDecoder(), 0
+    while cells.startswith("[", end + 1):
+        row, end = decoder.raw_decode(cells, end + 1)
+        yield tuple(row)
 
 
 def results_of_turn(tx: Connection, turn_id: str, *, with_rows: bool = True) -> list[Result]:

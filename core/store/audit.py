@@ -87,10 +87,12 @@ def entries_of_turn(tx: Connection, turn_id: str) -> list[Entry]:
 
 
 def span(tx: Connection, search: Search, latest: int | None) -> tuple[int, int]:
-    """The id after which the latest matches start, and the last id there is."""
-    last = tx.scalar(select(func.max(audit.c.id))) or 0
-    earlier = select(audit.c.id).where(audit.c.id <= last, *search.conditions()).order_by(audit.c.id.desc())
-    return (tx.scalar(earlier.offset(latest).limit(1)) or 0 if latest else 0), last
+    """The ids after which the latest matches start, and at which they end."""
+    if not latest:
+        return 0, tx.scalar(select(func.max(audit.c.id))) or 0
+    found = select(audit.c.id).where(*search.conditions()).order_by(audit.c.id.desc()).limit(latest).subquery()
+    first, last = tx.execute(select(func.min(found.c.id), func.max(found.c.id))).one()
+    return (first - 1, last) if last else (0, 0)
 
 
 def page(tx: Connection, search: Search, after: int, last: int) -> Sequence[Any]:
