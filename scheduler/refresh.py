@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from core.clock import Clock
 from core.errors import Refusal
@@ -26,7 +27,13 @@ _WAITED_FOR_SECONDS = 30
 def check_timetables(source: Source) -> None:
     for words in (source.refresh, source.reload):
         if words not in (None, "never"):
-            _timing(str(words), "UTC").check(datetime.now(UTC))
+            _check_timetable(str(words))
+
+
+@lru_cache
+def _check_timetable(words: str) -> None:
+    """It works out a hundred slots, and each refresh asks again."""
+    _timing(words, "UTC").check(datetime.now(UTC))
 
 
 def is_due(source: Source, check: Check, stamp: str | None, loaded: datetime, now: datetime, zone: str) -> bool:
