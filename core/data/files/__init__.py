@@ -2,6 +2,6 @@
 
 from core.data.files.listing import list_files
 from core.data.files.options import ReadOptions
-from core.data.files.reading import FileReader, Loaded, read_file
+from core.data.files.reading import FileReader, Loaded, read_file, readers_for
 
-__all__ = ["FileReader", "Loaded", "ReadOptions", "list_files", "read_file"]
+__all__ = ["FileReader", "Loaded", "ReadOptions", "list_files", "read_file", "readers_for"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _MEMORY_LIMIT = "768MB"
-_MOST_THREADS = 4
+_THREADS = min(os.cpu_count() or 1, 4)
 _SMALL_BYTES = 100_000
 """Below this, handing work to other threads costs more than doing it."""
 
@@ -66,7 +67,8 @@ class FileReader:
             db = self._db = self._db or self._open(target)
             try:
                 db.execute(f"ATTACH {quote_text(str(written))} AS version (BLOCK_SIZE {block_size(size)})")
-                db.execute(f"ATTACH ':memory:' AS scratch; USE scratch; SET threads = {_threads_for(size)}")
+                db.execute("ATTACH ':memory:' AS scratch; USE scratch")
+                db.execute(f"SET threads = {1 if size < _SMALL_BYTES else _THREADS}")
                 loaded = _load(db, path, scratch, self._options)
                 db.execute("CHECKPOINT version; DETACH version; USE memory; DETACH scratch")
             except BaseException as error:
@@ -100,8 +102,9 @@ class FileReader:
         return db
 
 
-def _threads_for(size: int) -> int:
-    return 1 if size < _SMALL_BYTES else min(os.cpu_count() or 1, _MOST_THREADS)
+def readers_for(files: Iterable[Path]) -> int:
+    """Small files are read side by side. A large one needs all the cores and all the memory itself."""
+    return _THREADS if all(file.exists() and file.stat().st_size < _SMALL_BYTES for file in files) else 1
 
 
 def _size_of(path: Path) -> int:

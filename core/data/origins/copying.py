@@ -1,8 +1,10 @@
 """What a worker does with an origin: list its tables, or copy those that changed."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from core.data.files import Loaded
@@ -39,10 +41,14 @@ def copy_tables(origin: Origin, wanted: Wanted, known: Mapping[str, Table], stem
     with closing(origin):
         tables = included(origin.tables(), wanted.include)
         _check_names([table for table in tables if not table.skipped], wanted, known)
-        return [
-            _copy(origin, table, wanted, known.get(table.name.lower()), Path(f"{stem}_{number}.duckdb"))
-            for number, table in enumerate(tables)
-        ]
+
+        def copy(number: int, table: Offered) -> Copy:
+            return _copy(origin, table, wanted, known.get(table.name.lower()), Path(f"{stem}_{number}.duckdb"))
+
+        if (at_once := origin.at_once(tables)) == 1:  # a connection may belong to this thread
+            return list(map(copy, count(), tables))
+        with ThreadPoolExecutor(at_once) as threads:
+            return list(threads.map(copy, count(), tables))
 
 
 def _check_names(tables: Sequence[Offered], wanted: Wanted, known: Mapping[str, Table]) -> None:

@@ -1,10 +1,11 @@
 """A file, or a folder of files, on this machine."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.data.files import FileReader, Loaded, ReadOptions, list_files
+from core.data.files import FileReader, Loaded, ReadOptions, list_files, readers_for
 from core.data.origins.origin import Offered, Origin
 from core.data.origins.reach import Reach
 from core.errors import Refusal
@@ -15,6 +16,8 @@ class Folder(Origin):
     path: Path
     options: ReadOptions
     reach: Reach | None = None
+    _readers: dict[int, FileReader] = field(default_factory=dict, init=False, compare=False)
+    """By thread."""
 
     def tables(self) -> list[Offered]:
         if self.reach:  # listing opens workbooks
@@ -29,21 +32,22 @@ class Folder(Origin):
         file = Path(table.address[0])
         if self.reach:
             self.reach.path(file)
-        loaded = self._reader.read(list_files(file)[table.name], target)
+        reader = self._readers.setdefault(threading.get_ident(), FileReader(self.options))
+        loaded = reader.read(list_files(file)[table.name], target)
         if self._fingerprint(file) != table.fingerprint:
             target.unlink()
             raise Refusal(f"{file.name} changed while it was being read. Try again once it is complete.")
         return loaded
 
+    def at_once(self, tables: Sequence[Offered]) -> int:
+        return readers_for(Path(table.address[0]) for table in tables)
+
     def stamp(self) -> str:
         return "".join(map(self._fingerprint, self._files()))
 
     def close(self) -> None:
-        self._reader.close()
-
-    @cached_property
-    def _reader(self) -> FileReader:
-        return FileReader(self.options)
+        while self._readers:
+            self._readers.popitem()[1].close()
 
     def _files(self) -> list[Path]:
         entries = sorted(self.path.glob("*")) if self.path.is_dir() else [self.path]

@@ -48,6 +48,10 @@ class Origin(Protocol):
     def copy(self, table: Offered, target: Path) -> Loaded:
         """Write a new version's file, which appears whole and synced, or not at all."""
 
+    def at_once(self, tables: Sequence[Offered]) -> int:
+        """How many of these may be copied at the same time, each in a thread."""
+        return 1
+
     def copy_since(self, table: Offered, target: Path, since: Since) -> Loaded | None:
         """None where only whole tables can be read."""
         return None
