@@ -124,6 +124,8 @@ def _unquoted(text: str) -> str:
 
 def _foremost(tables: Sequence[Table]) -> list[Table]:
     """A source's table comes first, then a published one, so that making a table changes no one else's queries."""
+    if len(tables) == 1:
+        return list(tables)
     ranks = [{SHARED: 1, MY: 2}.get(table.source, 0) for table in tables]
     return [table for table, rank in zip(tables, ranks, strict=True) if rank == min(ranks)]
 

@@ -1,7 +1,8 @@
 """Finding out what data there is."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 from pydantic import Field
 
@@ -14,6 +15,8 @@ from core.workspace.profile import profile_table
 from core.workspace.reader import Reader
 from core.workspace.search import rank_definitions, words_of
 from core.workspace.view import View
+
+Item = TypeVar("Item")
 
 NOTHING_GRANTED = "You have not been granted any data yet. Ask an admin."
 
@@ -86,15 +89,16 @@ class Browsing:
 
 
 async def list_tables(call: Call, arguments: Page) -> Reply:
-    facts = [_table(call.view, visible) for visible in call.view.catalog.visible.values()]
-    return _paged(facts, arguments.page, "table") if facts else Reply(text=NOTHING_GRANTED)
+    if not (tables := list(call.view.catalog.visible.values())):
+        return Reply(text=NOTHING_GRANTED)
+    return _paged(tables, partial(_table, call.view), arguments.page, "table")
 
 
 async def list_metrics(call: Call, arguments: Page) -> Reply:
     layer = call.view.layer
     if not layer.metrics:
         return Reply(text="No metrics are defined on the data you can see. An admin adds them in the workspace file.")
-    reply = _paged([_defined(metric) for metric in layer.metrics.values()], arguments.page, "metric")
+    reply = _paged(list(layer.metrics.values()), _defined, arguments.page, "metric")
     return reply.but(footer=(f"Split or filter them by: {', '.join(layer.dimensions)}",) if layer.dimensions else ())
 
 
@@ -112,14 +116,13 @@ async def search(call: Call, arguments: Search) -> Reply:
     )
 
 
-def _paged(facts: Sequence[Fact], page: int, noun: str) -> Reply:
-    pages = -(-len(facts) // _PAGE)
+def _paged(items: Sequence[Item], fact_of: Callable[[Item], Fact], page: int, noun: str) -> Reply:
+    pages = -(-len(items) // _PAGE)
     page = min(page, pages)
     more = f" This is page {page} of {pages}." if pages > 1 else ""
     more += f" Say “{noun}s {page + 1}” for the next." if page < pages else ""
-    return Reply(
-        text=f"You can see {counted(len(facts), noun)}.{more}", facts=tuple(facts[(page - 1) * _PAGE :][:_PAGE])
-    )
+    facts = tuple(map(fact_of, items[(page - 1) * _PAGE :][:_PAGE]))
+    return Reply(text=f"You can see {counted(len(items), noun)}.{more}", facts=facts)
 
 
 def _size(visible: VisibleTable) -> str:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from core.actions.recipes import Recipe
 from core.analysis.scope import Analysis, Scope
 from core.errors import Refusal
-from core.semantic.definitions import Metric
 from core.semantic.layer import Layer
 from core.semantic.periods import read_period
 from core.semantic.plain import read_without_values
@@ -65,8 +65,8 @@ def _default_metrics(template: Template, layer: Layer) -> tuple[str, ...]:
     if template.metrics:
         return tuple(layer.metric(name).name for name in template.metrics)
     dated = [metric for metric in layer.metrics.values() if all(part.time for part in layer.aggregates(metric))]
-    counts: list[Metric] = [metric for metric in dated if not metric.ratio and layer.expression(metric).is_count]
-    spread = (*dated[:1], *counts[:1], *(metric for metric in dated if metric.ratio), *dated)
+    counts = (metric for metric in dated if not metric.ratio and layer.expression(metric).is_count)
+    spread = (*dated[:1], *islice(counts, 1), *(metric for metric in dated if metric.ratio), *dated)
     return tuple(dict.fromkeys(metric.name for metric in spread))[: template.most_metrics]
 
 
