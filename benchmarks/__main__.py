@@ -4,7 +4,7 @@ import functools
 import tempfile
 from pathlib import Path
 
-from benchmarks import change_preview, crowd, large_file, policies, side_by_side, ways_in, weekly_review
+from benchmarks import change_preview, crowd, large_file, policies, scale, side_by_side, ways_in, weekly_review
 from benchmarks.stage import PEOPLE, Stage, report
 
 
@@ -29,6 +29,7 @@ PARTS = {
     "review": lambda: weekly_review.measure(stage(10_000_000)),
     "file": lambda: large_file.measure(Path(scratch)),
     "commands": commands,
+    "scale": lambda: scale.measure(Path(scratch), options.grow),
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
@@ -36,6 +37,7 @@ for peer in ("vanna", "langchain"):
     python = f".venv-{peer}/bin/python"
     parser.add_argument(f"--{peer}", metavar="PYTHON", default=python, help=f"with peers/{peer}.txt installed")
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+parser.add_argument("--grow", nargs="+", choices=scale.LARGEST, default=list(scale.LARGEST), help="in the part scale")
 options = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
