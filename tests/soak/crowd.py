@@ -6,7 +6,8 @@ import contextlib
 from tests.soak.company import REGIONS, cases_in
 from tests.soak.verdict import WAITING, Attempt, Post, Shown, sort_of
 
-_GIVEN_UP_AFTER_SECONDS = 120
+_GIVEN_UP_AFTER_SECONDS = 600
+"""Only so that a lost request cannot hang the test. On a busy machine, the queue for a worker is minutes long."""
 
 
 class Crowd:

@@ -101,7 +101,7 @@ class Soak:
             for number in range(self._size.faults):  # each fault falls in the middle of its share of the requests
                 for _ in range(batch):
                     self._crowd.may_begin.release()
-                await until(lambda due=(number + 0.5) * batch: self._crowd.begun >= due, seconds=300)
+                await until(lambda due=(number + 0.5) * batch: self._crowd.begun >= due, seconds=900)
                 await asyncio.sleep(self._rng.uniform(0.2, 1))
                 await self._strike(FAULTS[number % len(FAULTS)])
         with contextlib.suppress(TimeoutError):  # whatever is stuck shows as a request with no reply

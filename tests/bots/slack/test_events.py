@@ -43,7 +43,7 @@ async def test_what_is_not_said_to_sayso_is_acknowledged_and_dropped(world, extr
 async def test_an_event_is_acknowledged_only_once_it_is_stored(world, monkeypatch):
     attempts = []
 
-    async def full_disk(event):
+    async def full_disk(event, **_):
         attempts.append(event)
         raise OperationalError("INSERT", {}, OSError("disk full"))
 
