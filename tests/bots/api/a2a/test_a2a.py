@@ -102,7 +102,8 @@ async def test_a_token_finds_only_what_its_person_is_cleared_for(world):
         assert [response.status_code for response in refused] == [401] * 3
 
 
-async def test_what_it_does_not_do_is_refused_and_runs_nothing(world):
+async def test_what_it_does_not_do_is_refused_and_runs_nothing(world, caplog):
+    caplog.set_level("CRITICAL", "a2a")  # it logs the garbled id, which xdist cannot put in a report
     url = await publish(world, what="revenue last month")
     async with agent_as(world, "viewer", url) as agent:
         with pytest.raises(InvalidParamsError, match="takes no questions"):
