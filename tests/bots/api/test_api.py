@@ -22,6 +22,15 @@ def rate_limits():
     return False
 
 
+async def test_a_mission_holds_the_first_rows_of_each_result(world):
+    viewer = Program.of(world, "viewer", "read")
+    for rows, sent, next_ in [(0, 0, None), (100, 100, None), (101, 100, 100)]:
+        answer = await viewer.ask(f"sql SELECT n, '],[\"é', n / 4, NULL FROM range({rows}) AS t(n) ORDER BY 1")
+        (result,) = (await viewer.get(f"/missions/{answer['mission']}")).json["turns"][0]["results"]
+        assert result["rows"] == answer["results"][0]["rows"][:sent]
+        assert (len(result["rows"]), result["row_count"], result.get("next")) == (sent, rows, next_)
+
+
 async def test_a_mission_is_asked_carried_on_listed_and_fetched_in_each_form(world):
     viewer = Program.of(world, "viewer", "read")
 
