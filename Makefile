@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+# Tests start many processes, and without bytecode each would compile Sayso afresh.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-services test-apps soak lint bench requirements
 

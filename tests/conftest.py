@@ -9,8 +9,10 @@ from core.data import engine
 from core.settings import Settings
 from core.store.database import Database
 from core.workers import Workers
+from tests import quick_sqlite
 from tests.company import NOW, WORKSPACE, write_company
 from tests.database_servers import empty_postgres
+from tests.drawn_once import remember_charts
 from tests.fakes.model import FakeModel
 from tests.fakes.slack import FakeSlack
 from tests.fakes.teams import FakeTeams
@@ -25,16 +27,25 @@ def pytest_addoption(parser):
     parser.addoption("--soak-seed", type=int, default=1, help="which requests and faults the soak draws")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def seldom_collected():
+def pytest_configure():
     """With litellm loaded, each full collection takes a good part of a second."""
-    gc.freeze()
     gc.set_threshold(50_000, 20, 100)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_databases():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.store.database.create_engine", quick_sqlite.create_engine)
+        yield
 
 
 @pytest.fixture(scope="session")
 def shared_workers():
-    with contextlib.closing(Workers(2, 2048, [engine.warm_up])) as workers:
+    with contextlib.closing(Workers(2, 2048, [engine.warm_up, remember_charts])) as workers:
         yield workers
 
 

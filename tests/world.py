@@ -8,16 +8,20 @@ from sqlalchemy import func, select
 from bots.server import open_sayso
 from bots.serving import serving
 from core.conversation.progress import Pace
+from core.events import JobTried, observed_by
 from core.linking.accounts import account_named
 from core.linking.links import Identity, link
 from core.settings import Settings
 from core.store import schema
+from core.store.database import woken
 from core.workspace.file import Mistake, WorkspaceFile
 from tests.company import NOW
 from tests.fakes.chat import until
 
 NO_PROGRESS = Pace(first=600)
 AT_ONCE = Pace(first=0.01, then=0.01)
+
+_OPEN_JOBS = select(func.count()).where(schema.jobs.c.finished_at.is_(None))
 
 
 async def apply_text(sayso, folder, text, **options):
@@ -77,11 +81,16 @@ class World:
             return tx.execute(select(table)).all()
 
     async def settled(self):
-        def idle():
-            with self.sayso.db.begin(writing=False) as tx:
-                return not tx.scalar(select(func.count()).where(schema.jobs.c.finished_at.is_(None)))
+        """Waits until no job is left. The limit only keeps a broken test from hanging."""
+        ended = asyncio.Event()
+        with observed_by(lambda event: isinstance(event, JobTried) and ended.set()):
+            async with asyncio.timeout(90):
+                while self._has_work():
+                    await woken(ended, 0.25)
 
-        await until(idle)
+    def _has_work(self):
+        with self.sayso.db.begin(writing=False) as tx:
+            return tx.scalar(_OPEN_JOBS)
 
     @contextlib.asynccontextmanager
     async def watching(self, person):

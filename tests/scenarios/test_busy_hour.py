@@ -1,14 +1,30 @@
 """Twenty people ask at once, and one of them asks for too much."""
 
 import asyncio
+import contextlib
 
+import pytest
 import yaml
 
+from bots.server import open_sayso
+from core.settings import Settings
+from core.workers import Workers
+from tests.company import NOW
 from tests.scenarios.test_agent import ENDLESS
 from tests.typist import take_turn
 from tests.world import apply_text
 
 GROSS = {1: 70_000, 2: 30_000, 3: 20_000, 4: 150_000, 5: 50_000, 6: 80_000}
+
+
+@pytest.fixture
+def sayso(company):
+    """With workers of its own, which draw each chart afresh."""
+    with (
+        contextlib.closing(Workers(2, 2048)) as workers,
+        open_sayso(Settings(sayso_home=company / "home"), workers, lambda: NOW) as opened,
+    ):
+        yield opened
 
 
 async def test_beside_a_runaway_query_everyone_else_gets_their_own_answer_and_chart(sayso, company):

@@ -42,11 +42,11 @@ def run(company, environment):
 @pytest.fixture
 def watched(tmp_path):
     """Variables under which a process, and each worker of it, notes where it connects."""
-    return {"HOME": str(tmp_path), "PYTHONPATH": f"{Path(__file__).parent / 'watched'}{os.pathsep}{ROOT}"}
+    return {"XDG_STATE_HOME": str(tmp_path), "PYTHONPATH": f"{Path(__file__).parent / 'watched'}{os.pathsep}{ROOT}"}
 
 
 def connections(watched):
-    return set(Path(watched["HOME"], "connections").read_text().split())
+    return set(Path(watched["XDG_STATE_HOME"], "connections").read_text().split())
 
 
 def test_from_nothing_to_a_first_query(run, company):

@@ -1,12 +1,13 @@
 """Python runs this first in each process that has its folder on PYTHONPATH.
 
-Every host that the process looks up or connects to is written to $HOME/connections, and all but loopback are stopped.
+Every host that the process looks up or connects to is written down, and all but loopback are stopped.
 """
 
+import os
 import sys
 from pathlib import Path
 
-LOG = Path.home() / "connections"
+LOG = Path(os.environ["XDG_STATE_HOME"], "connections")
 
 
 def watch(event, arguments):

@@ -1,10 +1,10 @@
 from dataclasses import dataclass
 from itertools import count
 
-import duckdb
 import pytest
 
 from core.data.files import ReadOptions, read_file
+from tests.tables import attached
 
 
 @dataclass
@@ -27,8 +27,8 @@ def read(tmp_path):
         path, target = tmp_path / name, tmp_path / f"{next(versions)}.duckdb"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         loaded = read_file(path, target, ReadOptions(**options))
-        with duckdb.connect(target, read_only=True) as db:
-            rows = db.execute("SET TimeZone = 'UTC'; SELECT COLUMNS(*)::VARCHAR FROM data").fetchall()
+        with attached(target, "READ_ONLY") as db:
+            rows = db.execute("SET SESSION TimeZone = 'UTC'; SELECT COLUMNS(*)::VARCHAR FROM data").fetchall()
         assert loaded.row_count == len(rows)
         return Read({column.name: column.type for column in loaded.columns}, rows, " ".join(loaded.notes), target)
 
