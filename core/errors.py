@@ -42,3 +42,7 @@ class Loggable(Exception):
 
 class Unavailable(Refusal, Loggable):
     """Nothing was wrong with the request, but Sayso cannot do it for now: it is restarting, say, or has no room."""
+
+
+class Exhausted(Refusal):
+    """A call ran out of time or memory. The worker that ran it is replaced."""

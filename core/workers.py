@@ -4,28 +4,22 @@ import asyncio
 import contextlib
 import logging
 import os
-import pickle
-import resource
 import secrets
 import select
 import shutil
-import struct
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
-from core.causes import Crash
-from core.errors import Refusal, Unavailable
+from core.errors import Exhausted
 from core.events import WorkerCalled, WorkerReplaced, emit
-from core.faults import DISK_FULL, disk_is_full
+from core.worker_process import frame, read_frame
 
 log = logging.getLogger(__name__)
 
@@ -33,14 +27,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _IN_BACKGROUND = ContextVar("in_background", default=False)
-_LENGTH = struct.Struct("!Q")
 # Workers run SQL that a model wrote, so they get no token or key from the environment.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "XDG_", "MPLCONFIGDIR", "FONTCONFIG_", "SSL_CERT_")
 _STARTUP_SECONDS = 120
-
-
-class Exhausted(Refusal):
-    """A call ran out of time or memory. The worker that ran it is replaced."""
 
 
 class _Worker:
@@ -49,25 +38,30 @@ class _Worker:
         # A killed worker cannot tidy up, and what a query spills to disk is raw data.
         self._scratch = str(Path(tempfile.gettempdir(), f"sayso-worker-{secrets.token_hex(8)}"))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import core.workers; core.workers.serve({memory_mb}, {self._scratch!r})"],
+            [
+                sys.executable,
+                "-P",
+                "-c",
+                f"from core.worker_process import serve; serve({memory_mb}, {self._scratch!r})",
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": self._scratch},
             process_group=0,  # Ctrl-C is for the parent. In a session of its own, Linux would ignore its niceness
         )
         self.ready = False
-        self._send(_frame(tuple(warm_ups)))
+        self._send(tuple(warm_ups))
 
-    def _send(self, frame: bytes) -> None:
+    def _send(self, message: object) -> None:
         assert self._process.stdin
-        self._process.stdin.write(frame)
+        self._process.stdin.write(frame(message))
         self._process.stdin.flush()
 
     def receive(self) -> tuple[bool, Any]:
-        return cast(tuple[bool, Any], _read_frame(self._process.stdout))
+        return cast(tuple[bool, Any], read_frame(self._process.stdout))
 
     def exchange(self, request: object) -> tuple[bool, Any]:
-        self._send(_frame(request))
+        self._send(request)
         return self.receive()
 
     @property
@@ -195,71 +189,3 @@ def _is_sound(idle: _Worker) -> bool:
             log.error("A worker failed to warm up", exc_info=failure)
             return False
     return idle.alive
-
-
-def serve(memory_mb: int, scratch: str) -> None:
-    """A worker's whole life: answer requests until the parent goes away."""
-    threading.Thread(target=_exit_with_parent, args=[scratch], daemon=True).start()
-    os.nice(5)  # the server must still acknowledge events at once while every core is querying
-    if sys.platform == "linux":  # elsewhere this limit does not cover mapped memory
-        resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
-    tempfile.tempdir = scratch  # left to itself, it would choose another folder when this one is full
-    logging.disable()  # what libraries log or warn of may quote a cell, and would land in the server's log as it is
-    warnings.simplefilter("ignore")
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library's stray print must not land among the replies
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        reply = _answer(_warm_up, (_read_frame(sys.stdin.buffer),), {})
-        while True:
-            replies.write(reply)
-            replies.flush()
-            del reply  # it may be large, and the next call needs the room
-            reply = _answer(*_read_frame(sys.stdin.buffer))
-    _exit(scratch)
-
-
-def _warm_up(warm_ups: Sequence[Callable[[], object]]) -> None:
-    for warm_up in warm_ups:
-        warm_up()
-
-
-def _exit_with_parent(scratch: str) -> None:
-    """A parent that is killed closes our input, but a call in progress would never look at it."""
-    hang_up = select.poll()
-    hang_up.register(sys.stdin, select.POLLHUP)
-    hang_up.poll()
-    _exit(scratch)
-
-
-def _exit(scratch: str) -> None:
-    shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)
-
-
-def _answer(function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]) -> bytes:
-    try:
-        with contextlib.suppress(OSError):  # on a full disk, what needs no scratch files still works
-            Path(tempfile.gettempdir()).mkdir(mode=0o700, exist_ok=True)
-        return _frame((True, function(*args, **kwargs)))
-    except MemoryError:
-        return _frame((False, Exhausted("That needed more memory than is allowed, so I stopped it.")))
-    except Exception as error:
-        if disk_is_full(error):
-            return _frame((False, Unavailable(DISK_FULL)))
-        return _frame((False, error if isinstance(error, Refusal) else Crash.of(error)))
-
-
-def _frame(message: object) -> bytes:
-    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return _LENGTH.pack(len(body)) + body
-
-
-def _read_frame(pipe: Any) -> Any:
-    header = pipe.read(_LENGTH.size)
-    if len(header) < _LENGTH.size:
-        raise EOFError
-    (length,) = _LENGTH.unpack(header)
-    body = pipe.read(length)
-    if len(body) < length:
-        raise EOFError
-    return pickle.loads(body)

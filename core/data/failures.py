@@ -7,8 +7,7 @@ import duckdb
 
 from core.data.sandbox import Sandbox
 from core.data.table import Table
-from core.errors import Refusal
-from core.workers import Exhausted
+from core.errors import Exhausted, Refusal
 
 ABOUT_THE_QUERY = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 _LONGEST = 600

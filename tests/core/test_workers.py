@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from core.errors import Refusal
-from core.workers import Exhausted, Workers
+from core.errors import Exhausted, Refusal
+from core.workers import Workers
 
 FOREVER = signal.pause
 

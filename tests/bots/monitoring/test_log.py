@@ -31,7 +31,7 @@ MARK = "zebra4711"
 BUG_IN_DRAWING = """
 import logging, sys, warnings
 
-if "core.workers" in sys.orig_argv[-1]:
+if "core.worker_process" in sys.orig_argv[-1]:
     import core.rendering.exhibit
 
     def exhibit(rows, *_args, **_named):

@@ -11,7 +11,7 @@ import pytest
 from core.access.policy import WHOLE
 from core.data.engine import LONGEST_SQL, QueryLimits
 from core.data.sandbox import OPEN_FILES
-from core.workers import Exhausted
+from core.errors import Exhausted
 from tests.core.data.readers import Shop, one_worker
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000000) t(i) WHERE hash(i) = 1"
