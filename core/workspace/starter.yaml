@@ -10,7 +10,8 @@ people:
   # builder@example.com: {role: builder, groups: [analysts]}
   # manager@example.com: {role: viewer, groups: [regional], attributes: {countries: [Germany, France]}}
 
-# A source is a CSV, Parquet or JSON file, or a folder with one table per file.
+# A source is a CSV, Excel, Parquet, JSON, SQLite or DuckDB file, a folder of files, or a database's `url`.
+# A table is named after its file: data/orders.csv is `orders`.
 # sources:
 #   shop: {path: ./data}
 
