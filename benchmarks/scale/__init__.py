@@ -78,6 +78,8 @@ async def _costs(folder: Path, dimension: str, size: int) -> dict[Step, Cost]:
     sizes, ways = Sizes(**{dimension: size}), Ways(Stage(folder))
     write_company(folder, sizes)
     costs = {_APPLY: await _cost(ways, _APPLY, rounds=1)}
+    if costs[_APPLY].wrong is not None:
+        raise SystemExit(costs[_APPLY].wrong)
     if sizes.audit:
         add_history(folder, sizes.audit)
     async with ways.serving(sizes):
