@@ -51,6 +51,9 @@ def _workspace(settings: Settings) -> list[Check]:
     ]
     if not workspace.tables:
         checks.append(Check("off", "There is no data yet. Add `sources` to the workspace file, and apply it."))
+    elif not workspace.rules.definitions.metrics:
+        how = 'Add `metrics` to the workspace file, or have some proposed: sayso ask "model all" --as EMAIL'
+        checks.append(Check("off", f"No metric is defined, so every question needs a model. {how}"))
     copies = [table for table in workspace.tables.values() if not table.live]
     if lost := [table.name for table in copies if not (settings.tables_dir / table.file).exists()]:
         checks.append(

@@ -61,7 +61,10 @@ class Settings(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             first = error.errors()[0]
-            raise Refusal(f"{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+            cause = first["msg"]
+            if first["type"] == "too_short":  # pydantic counts a secret's characters as "items"
+                cause = f"It needs at least {first['ctx']['min_length']} characters"
+            raise Refusal(f"{str(first['loc'][0]).upper()}: {cause}.") from None
 
     @property
     def home(self) -> Path:

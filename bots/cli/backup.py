@@ -18,16 +18,19 @@ app = typer.Typer()
 
 @app.command()
 def backup(
-    file: Annotated[Path, typer.Argument(help="A new file, or a folder in which it gets a dated name.")] = Path(),
+    file: Annotated[str, typer.Argument(help="A new file, or a folder in which it gets a dated name.")] = ".",
     without_key: Annotated[bool, typer.Option("--without-key", help="Leave the home's secret key out.")] = False,
 ) -> None:
-    """Write the state, the tables and the rest of the home to one archive. Safe while serving."""
+    """Write the state and the whole home to one archive. Safe while serving."""
+    place = Path(file)
+    if file.endswith("/") and not place.is_dir():
+        raise Refusal(f"There is no folder {file}. Make it first.")
     with opened() as sayso:
         from core.backup.saving import back_up
         from core.rendering.formats import listed
 
         now, staged = sayso.clock(), sayso.approvals.staged_files
-        target = file / f"sayso-backup-{now:%Y-%m-%d-%H%M%S}.zip" if file.is_dir() else file
+        target = place / f"sayso-backup-{now:%Y-%m-%d-%H%M%S}.zip" if place.is_dir() else place
         made = back_up(sayso.db, sayso.settings, staged, target, operator(), now, with_key=not without_key)
     typer.echo(f"Wrote {target} ({target.stat().st_size / 1e6:,.1f} MB): {_contents(made.manifest)}.")
     typer.echo("It holds every table and result, unmasked and not encrypted, so guard it as you guard the data.")

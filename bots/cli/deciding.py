@@ -31,5 +31,5 @@ def decline(approval_id: Id, email: AsOrMe = None, as_json: Json = False) -> Non
 
 @app.command()
 def undo(approval_id: Id, email: AsOrMe = None, as_json: Json = False) -> None:
-    """Reverse an approved change, unless what it changed has changed again."""
+    """Reverse an approved change. Refused if what it changed has changed again."""
     act(email, "undo", as_json, approval=approval_id)

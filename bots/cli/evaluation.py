@@ -27,7 +27,7 @@ def evaluate(
     threshold: Annotated[float, typer.Option(min=0, max=1, metavar="0..1", help="Exit with 1 below this score.")] = 0,
     as_json: Json = False,
 ) -> None:
-    """Ask the model questions with known answers, as a person, and score it."""
+    """Score the model on questions with known answers."""
     import asyncio
     import json
 

@@ -28,7 +28,7 @@ class Outcome(StrEnum):
 
 @app.command()
 def status() -> None:
-    """Show people and links, sources, the model, approvals and the queue."""
+    """Show people, sources, the model, approvals and the queue."""
     with opened() as sayso, sayso.db.begin(writing=False) as tx:
         print_reply(sayso.administration.status(tx))
 
@@ -56,7 +56,7 @@ def audit(
     ] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
 ) -> None:
-    """Show who did what, under which rules, and where the answer went."""
+    """Show who did what, and where the answer went."""
     with opened() as sayso:
         from core.features.admin.audit_report import AuditReport, Wanted
 

@@ -56,7 +56,7 @@ def demo(
 
 @app.command()
 def serve() -> None:
-    """Run Sayso: every chat platform that is set up, the scheduler, the API, MCP and A2A."""
+    """Run the server: chat, schedules, the API, MCP and A2A."""
     import asyncio
 
     from bots.monitoring.log import start_logging

@@ -8,7 +8,7 @@ from bots.cli.caller import AsOrMe, Json, act
 from core.errors import Refusal
 
 app = typer.Typer()
-schedule = typer.Typer(help="Schedules.", no_args_is_help=True, rich_markup_mode=None)
+schedule = typer.Typer(help="List schedules, and preview a timetable.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(schedule, name="schedule")
 
 

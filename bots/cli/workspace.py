@@ -61,7 +61,7 @@ def export() -> None:
 
 @app.command()
 def link_code(email: Annotated[str, typer.Argument(help="Whose account it opens.")]) -> None:
-    """Print a one-time code that links a person in chat to their account."""
+    """Print a one-time code that links a chat user to an account."""
     from core.linking.accounts import account_named
     from core.linking.codes import HOW_TO_USE, issue_code
     from core.store import audit

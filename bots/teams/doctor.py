@@ -10,7 +10,7 @@ from core.settings import Settings
 async def check(settings: Settings) -> list[Check]:
     if not is_set_up(settings):
         steps = "set TEAMS_APP_ID, TEAMS_APP_SECRET and TEAMS_TENANT_ID as docs/teams.md describes"
-        return [Check("off", f"Teams is not set up. It needs a public HTTPS address; then {steps}.")]
+        return [Check("off", f"Not set up. It needs a public HTTPS address; then {steps}.")]
     try:
         async with establish_trust(read_registration(settings)):
             unchecked = "To learn whether Teams can reach /api/messages, say “help” to Sayso there."

@@ -51,7 +51,7 @@ log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 40_000
 
-_NO_MODEL = "No model is set up, so I can answer only commands and plain metric questions, such as these."
+_NO_MODEL = "No model is set up, so I can answer only commands and plain questions about defined metrics."
 _HELD_A_KEY = (
     "That looked like it held an API key or a password, so I did not store it or send it to a model. Revoke it with "
     "its provider, and delete your message. To use a key of your own, say “model key”."
