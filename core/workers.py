@@ -17,7 +17,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
-from core.errors import Exhausted
+from core.errors import Exhausted, Unavailable
 from core.events import WorkerCalled, WorkerReplaced, emit
 from core.worker_process import frame, read_frame
 
