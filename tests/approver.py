@@ -1,6 +1,6 @@
-"""A process that approves. Each input line is an approval, a number of clicks at once, and where to be killed.
+"""A process that approves. Each input line is an approval, how many forks, the clicks of each, and where to be killed.
 
-Each line runs in a fork, which sends itself SIGKILL at that step of its talk with the database: 0 for never, and -1 for
+The forks run at once. Each sends itself SIGKILL at that step of its talk with the database: 0 for never, and -1 for
 just after its first commit of a change.
 """
 
@@ -48,9 +48,14 @@ async def click(approval, times, point):
     return sum(not isinstance(outcome, Exception) for outcome in outcomes)
 
 
+def in_a_fork(*arguments):
+    if not (child := os.fork()):
+        os._exit(asyncio.run(click(*arguments)) + 100)
+    return child
+
+
 print("ready", flush=True)
 for line in sys.stdin:
-    approval, times, point = line.split()
-    if not (child := os.fork()):
-        os._exit(asyncio.run(click(approval, int(times), int(point))) + 100)
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) - 100, flush=True)
+    approval, forks, times, point = line.split()
+    children = [in_a_fork(approval, int(times), int(point)) for _ in range(int(forks))]
+    print(*(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) - 100 for child in children), flush=True)

@@ -66,14 +66,12 @@ async def counter(company, database_url, shared_workers):
 
 async def test_twenty_clicks_from_four_processes_apply_a_change_once(counter):
     approval = await counter.stage()
-    with contextlib.ExitStack() as stack:
-        processes = [stack.enter_context(counter.approver()) for _ in range(4)]
-        assert [process.stdout.readline() for process in processes] == ["ready\n"] * 4
-        for process in processes:
-            process.stdin.write(f"{approval} 5 0\n")
-        landed = [int(process.stdout.readline()) for process in processes]
+    with counter.approver() as process:
+        assert process.stdout.readline() == "ready\n"
+        process.stdin.write(f"{approval} 4 5 0\n")
+        landed = map(int, process.stdout.readline().split())
 
-    assert sum(landed) == 1
+    assert sorted(landed) == [0, 0, 0, 1]
     assert (await counter.value(), counter.recorded()) == (1, (["given"], 1))
 
 
@@ -83,7 +81,7 @@ async def test_a_kill_leaves_a_change_whole_and_recorded_or_absent_and_pending(c
         process.stdout.readline()
         for kill in range(KILLS):
             # The last point is just after the commit, so that both outcomes are met however few kills there are.
-            process.stdin.write(f"{approval} 1 {-1 if kill == KILLS - 1 else rng.randint(1, 30)}\n")
+            process.stdin.write(f"{approval} 1 1 {-1 if kill == KILLS - 1 else rng.randint(1, 30)}\n")
             await asyncio.to_thread(process.stdout.readline)
             states, audited = counter.recorded()
             assert await counter.value() == states.count("given") == audited
