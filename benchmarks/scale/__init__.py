@@ -104,6 +104,8 @@ async def _cost(ways: Ways, step: Step, rounds: int) -> Cost:
             cost.wrong = shown[-1]
     for task in watching:
         task.cancel()
+    if ways.server and step.way != "cli":  # a quick step can end before the first look
+        cost.megabytes = max(cost.megabytes, ways.server.megabytes())
     return cost
 
 
