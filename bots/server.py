@@ -207,13 +207,13 @@ class Sayso:
         """All that runs for as long as Sayso is in chat."""
         resume_after_restore(self.db, self.approvals, self.clock())
         self._platforms |= platforms
-        courier = Courier(self.db, self.views, self._audiences, platforms, self.clock)
+        courier = Courier(self.db, self.views, self._audiences, platforms, self.workers, self.clock)
         chat = Chat(self.db, self.views, self.conversation, platforms, self.clock, pace)
         return [
             Dispatcher(self.db, MESSAGES, chat.on_message, at_once=48).run(),
             Dispatcher(self.db, QUESTIONS, self.desk.on_question, at_once=48).run(),
             Dispatcher(self.db, CLICKS, chat.on_click, at_once=16).run(),
-            Dispatcher(self.db, SENDS, courier.deliver, at_once=16, sends=True).run(),
+            Dispatcher(self.db, SENDS, courier.deliver, at_once=48, sends=True).run(),
             Dispatcher(self.db, DEACTIVATIONS, self.direct_changes.on_deactivation, at_once=1).run(),
             Dispatcher(self.db, RUNS, self._runs.carry_out, at_once=4).run(),
             Dispatcher(self.db, BUILDS, self._builds.carry_out, at_once=2).run(),

@@ -107,6 +107,8 @@ class Workers:
         # Last in, first out: a quiet server keeps using the worker whose caches are warm.
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
         self._background = asyncio.Semaphore(max(count - 1, 1))
+        self._queueing, self._no_queue = 0, asyncio.Event()
+        self._no_queue.set()
         for _ in range(count):
             self._idle.put_nowait(self._start())
 
@@ -117,7 +119,7 @@ class Workers:
 
     async def _call(self, seconds: float, function: object, args: object, kwargs: object) -> object:
         asked = time.monotonic()
-        worker = await self._idle.get()
+        worker = await self._next_free()
         reusable, began = False, None
         try:
             if worker not in self._all:
@@ -138,6 +140,24 @@ class Workers:
         if not succeeded:
             raise value
         return value
+
+    async def lull(self, seconds: float) -> None:
+        """Wait, for so long at most, until no call is queueing for a worker."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._no_queue.wait()
+
+    async def _next_free(self) -> _Worker:
+        if not self._idle.empty():
+            return self._idle.get_nowait()
+        self._queueing += 1
+        self._no_queue.clear()
+        try:
+            return await self._idle.get()
+        finally:
+            self._queueing -= 1
+            if not self._queueing:
+                self._no_queue.set()
 
     def tend(self) -> bool:
         """Replace idle workers that have died or failed to warm up. Says whether any is warm, busy or not."""

@@ -1,7 +1,9 @@
 """An action, defined once. A tool, a chat command, a button and a CLI command are all views of it."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -92,6 +94,10 @@ class Command:
     fixed: Mapping[str, object] = field(default_factory=dict)
     is_loose: bool = False
     """Whether ordinary questions fit it too, as "pipeline value" does. From someone who may not run it, it is one."""
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)

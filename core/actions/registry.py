@@ -1,6 +1,5 @@
 """All actions, by name and by the commands that run them."""
 
-import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -53,7 +52,7 @@ class Registry:
         text = text.strip()
         commands = [(action.name, action.command) for action in self._actions.values() if action.command]
         for name, command in commands:
-            if match := re.fullmatch(command.pattern, text, re.IGNORECASE | re.DOTALL):
+            if match := command.compiled.fullmatch(text):
                 given = {argument: value for argument, value in match.groupdict().items() if value is not None}
                 return Request(name, {**command.fixed, **given})
         for _, command in commands:

@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+from urllib.request import getproxies
 
 from pydantic_core import from_json, to_json
 
@@ -239,6 +240,10 @@ def _litellm() -> Any:
 
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
+    litellm.disable_aiohttp_trust_env = not getproxies()  # or it would look for one, in a thread, at every call
+    # It prices each reply and builds a record of it for callbacks, which is half of a call's work. Sayso uses neither.
+    for unused in ("update_response_metadata", "dispatch_success_logging"):
+        setattr(litellm.utils, unused, lambda *_, **__: None)
     for name in ("LiteLLM", "LiteLLM Proxy", "LiteLLM Router"):
         logging.getLogger(name).setLevel(logging.ERROR)
         logging.getLogger(name).handlers.clear()  # its own would bypass the server's formatter

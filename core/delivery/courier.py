@@ -31,6 +31,7 @@ from core.store.columns import dumps
 from core.store.database import Database
 from core.store.dispatcher import Commit, TryLater
 from core.store.jobs import Job
+from core.workers import Workers
 from core.workspace.view import View, Views
 
 log = logging.getLogger(__name__)
@@ -39,23 +40,33 @@ SENT_DIRECTLY = Reply(text="I sent this to you directly.", exposure="anyone")
 NO_WAY_TO_YOU = Reply(text="I could not message you directly. Open a chat with me and ask there.", exposure="anyone")
 WITHDRAWN = Reply(text="Your access changed while I was working, so I did not send that answer. Ask again.")
 
+_FILE_GIVES_WAY_SECONDS = 1.0
 _FILE_GOES_DIRECT = "I am sending the file to you directly"
 
 
 class Courier:
     def __init__(
-        self, db: Database, views: Views, audiences: Audiences, platforms: Mapping[str, Platform], clock: Clock
+        self,
+        db: Database,
+        views: Views,
+        audiences: Audiences,
+        platforms: Mapping[str, Platform],
+        workers: Workers,
+        clock: Clock,
     ) -> None:
         self._db = db
         self._views = views
         self._audiences = audiences
         self._platforms = platforms
+        self._workers = workers
         self._clock = clock
 
     async def deliver(self, job: Job) -> Commit | None:
         outgoing = Outgoing.model_validate_json(job.payload)
         tag(turn=outgoing.turn_id, account=outgoing.account_id)
         reply, place = outgoing.reply, outgoing.place
+        if not reply.text and reply.files[0].optional:  # in a rush, answers go before files that nobody asked for
+            await self._workers.lull(_FILE_GIVES_WAY_SECONDS)
         if reply.exposure == "anyone" or (place.person and not reply.footprint):
             return await self._send(job, outgoing)
         view = await self._db.read(self._view_of_asker, outgoing)

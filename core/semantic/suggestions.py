@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from core.errors import Refusal
 from core.semantic.compiler import compile_query
@@ -15,6 +16,7 @@ from core.semantic.query import MetricQuery
 from core.semantic.words import plural, sentence, spoken
 
 _WORTH_A_TOP_5 = 7
+_samples: WeakKeyDictionary[Layer, tuple[str, ...]] = WeakKeyDictionary()
 
 
 def follow_ups(query: MetricQuery, layer: Layer, calendar: Calendar, row_count: int | None = None) -> tuple[str, ...]:
@@ -43,8 +45,13 @@ def follow_ups(query: MetricQuery, layer: Layer, calendar: Calendar, row_count: 
 
 
 def sample_questions(layer: Layer, calendar: Calendar) -> tuple[str, ...]:
-    """None names a period, so they have answers however old the data is."""
+    """None names a period, so they have answers however old the data is, and are the same on every day."""
+    if layer not in _samples:
+        _samples[layer] = _choose_samples(layer, calendar)
+    return _samples[layer]
 
+
+def _choose_samples(layer: Layer, calendar: Calendar) -> tuple[str, ...]:
     def pairs(turn: int) -> Iterator[tuple[str, str]]:
         for metric in _turned(list(layer.metrics), turn):
             names = [dimension.name for dimension in _unmasked(metric, layer)]
