@@ -57,9 +57,10 @@ async def measure(stage: Stage, vanna_python: str, langchain_python: str) -> Non
         model = await stack.enter_async_context(FakeModel().running())
         model.otherwise, to_model = script, (model.environment["AI_BASE_URL"], API_KEY)
         chat = await stack.enter_async_context(stage.serving(model))
-        vanna = await stack.enter_async_context(peer(vanna_python, "vanna", database, *to_model))
-        langchain = await stack.enter_async_context(peer(langchain_python, "langchain", database, *to_model))
-        by_hand = await stack.enter_async_context(peer(sys.executable, "script", database))
+        peers = await stack.enter_async_context(contextlib.AsyncExitStack())
+        vanna = await peers.enter_async_context(peer(vanna_python, "vanna", database, *to_model))
+        langchain = await peers.enter_async_context(peer(langchain_python, "langchain", database, *to_model))
+        by_hand = await peers.enter_async_context(peer(sys.executable, "script", database))
         people = itertools.cycle(chat.people)
 
         def questions(count: int, verb: str = "chart") -> list[str]:
@@ -98,7 +99,8 @@ async def measure(stage: Stage, vanna_python: str, langchain_python: str) -> Non
         )
         compare(f"{CROWD} at once", times["charts reply"], "Vanna with no PNG", times["vanna answer"], 0.5)
         compare(f"{CROWD} at once, no charts", times["tables reply"], "LangChain", times["langchain answer"], 0.6)
-        print(f"Memory of Sayso's processes after this load: {chat.server.megabytes():.0f} MB (PSS)\n")
+        await peers.aclose()  # or they would bear part of the libraries that both use
+        print(f"Memory of Sayso's processes after this load: {chat.server.memory():.0f} MiB (PSS)\n")
 
 
 async def start_up(stage: Stage) -> None:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -15,12 +16,14 @@ from bots.monitoring.health import Health
 from bots.monitoring.log import log_event
 from bots.monitoring.routes import add_probes, open_metrics
 from bots.server import Loop, Sayso
-from bots.slack.adapter import SlackAdapter, open_slack
-from bots.teams.adapter import TeamsAdapter, open_teams
 from bots.teams.registration import is_set_up
 from bots.web import listening
 from core.conversation.progress import Pace
 from core.events import observed_by
+
+if TYPE_CHECKING:  # an adapter that is not set up is never loaded
+    from bots.slack.adapter import SlackAdapter
+    from bots.teams.adapter import TeamsAdapter
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +51,12 @@ async def serving(sayso: Sayso, pace: Pace = Pace()) -> AsyncIterator[str]:  # n
         await stack.enter_async_context(Mount(sayso.db, settings, sayso.door, sayso.service, sayso.clock).on(site))
         adapters: dict[str, SlackAdapter | TeamsAdapter] = {}
         if settings.slack_bot_token or settings.slack_app_token:
+            from bots.slack.adapter import open_slack
+
             adapters["slack"] = await stack.enter_async_context(open_slack(settings, sayso.inbox))
         if is_set_up(settings):
+            from bots.teams.adapter import open_teams
+
             adapters["teams"] = await stack.enter_async_context(open_teams(settings, sayso.db, sayso.inbox, site))
         if not adapters:
             log.warning("No chat is set up. `sayso doctor` says how to connect Slack or Teams.")
