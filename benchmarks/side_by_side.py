@@ -100,7 +100,7 @@ async def measure(stage: Stage, vanna_python: str, langchain_python: str) -> Non
         compare(f"{CROWD} at once", times["charts reply"], "Vanna with no PNG", times["vanna answer"], 0.5)
         compare(f"{CROWD} at once, no charts", times["tables reply"], "LangChain", times["langchain answer"], 0.6)
         await peers.aclose()  # or they would bear part of the libraries that both use
-        print(f"Memory of Sayso's processes after this load: {chat.server.memory():.0f} MiB (PSS)\n")
+        print(f"Memory of Sayso's processes after this load: {chat.server.megabytes():.0f} MB (PSS)\n")
 
 
 async def start_up(stage: Stage) -> None:

@@ -55,11 +55,11 @@ class Server:
     address: str
     started: float
 
-    def memory(self) -> float:
-        """Its own and its workers', with pages that are shared counted in proportion. In MiB."""
+    def megabytes(self) -> float:
+        """Its own and its workers', with pages that are shared counted in proportion."""
         children = (path.read_text().split() for path in Path(f"/proc/{self.pid}/task").glob("*/children"))
         rollups = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in (self.pid, *chain(*children)))
-        return sum(int(re.search(r"^Pss: +(\d+)", rollup, re.MULTILINE)[1]) for rollup in rollups) / 1024
+        return sum(int(re.search(r"^Pss: +(\d+)", rollup, re.MULTILINE)[1]) for rollup in rollups) * 1024 / 1e6
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ async def _cost(ways: Ways, step: Step, rounds: int) -> Cost:
     for task in watching:
         task.cancel()
     if ways.server and step.way != "cli":  # a quick step can end before the first look
-        cost.megabytes = max(cost.megabytes, ways.server.memory())
+        cost.megabytes = max(cost.megabytes, ways.server.megabytes())
     return cost
 
 

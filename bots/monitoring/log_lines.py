@@ -49,7 +49,7 @@ def _pairs(fields: dict[str, Any]) -> list[str]:
 def _fields(record: logging.LogRecord) -> dict[str, Any]:
     ours = is_ours(record)
     arguments = record.args if isinstance(record.args, tuple) else ()
-    fields = {
+    fields: dict[str, Any] = {
         "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
         "level": record.levelname.lower(),
         "logger": record.name,

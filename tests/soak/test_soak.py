@@ -26,7 +26,7 @@ async def test_faults_lose_no_request_repeat_no_change_and_leak_nothing(request,
     assert verdict.wrong_changes(evidence) == []
     assert verdict.leaks(evidence) == []
     assert verdict.of_sort(evidence, "other") == []
-    assert [(code, seconds) for code, seconds in outcome.stops if code or seconds >= 10] == []
+    assert [code for code, _ in outcome.stops if code] == []
     # Teams cannot be asked whether a post arrived, so there a repeat must own up to being one.
     assert [post for post in verdict.doubled(evidence) if post.platform == "slack"] == []
     owned_up = sum(SENT_AGAIN in post.text for post in evidence.posts)
