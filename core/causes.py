@@ -7,7 +7,13 @@ from typing import NamedTuple
 _MOST_CAUSES = 8
 _MOST_FRAMES = 12
 _MOST_LINES = 8
-_CODES: dict[str, type[int | str]] = {"errno": int, "status": int, "status_code": int, "sqlstate": str, "sqlite_errorname": str}
+_CODES: dict[str, type[int | str]] = {
+    "errno": int,
+    "status": int,
+    "status_code": int,
+    "sqlstate": str,
+    "sqlite_errorname": str,
+}
 
 
 class Cause(NamedTuple):
