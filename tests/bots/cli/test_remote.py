@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -69,7 +70,8 @@ async def test_a_terminal_shows_progress_and_ctrl_c_stops_the_turn_on_the_server
 
     world.model.will(slowly)
     screen, terminal = os.openpty()
-    process = await script.start("ask", "think very hard", stderr=terminal)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit ignoring it
+    process = await script.start("ask", "think very hard", stderr=terminal, preexec_fn=heed_ctrl_c)
     assert "Analysing…" in (await asyncio.to_thread(os.read, screen, 100)).decode()
     await until(lambda: world.model.requests)
     process.send_signal(signal.SIGINT)
