@@ -102,7 +102,7 @@ class Service:
 
         return await self._db.read(find)
 
-    async def missions(self, call: Call, limit: int = 20, offset: int = 0) -> Page[MissionSummary]:
+    async def missions(self, call: Call, limit: int = 20, offset: int = 0) -> "Page[MissionSummary]":
         found = await self._db.read(recent_missions, call.view.account.id, limit + 1, offset)
         items = [MissionSummary(**vars(mission)) for mission in found[:limit]]
         return Page[MissionSummary](items=items, next=offset + limit if found[limit:] else None)

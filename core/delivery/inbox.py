@@ -17,7 +17,7 @@ from core.faults import disk_is_full, unavailable
 from core.linking.links import Identity, linked_accounts
 from core.rendering.reply import Button
 from core.store.columns import dumps, new_id
-from core.store.database import Database
+from core.store.database import Database, keep_short
 from core.store.dispatcher import Commit
 from core.store.jobs import NewJob, enqueue_all
 from core.store.sealing import WITHHELD, Seal, unless_key
@@ -140,6 +140,8 @@ def _store_batch(tx: Connection, batch: _Batch) -> None:
         if first:
             first(tx)
     enqueue_all(tx, [_job(event) for event, _ in batch])
+    if len(batch) > 1:  # in a burst, acknowledging comes before answering
+        keep_short(tx)
 
 
 def store_event(tx: Connection, event: Message | Click) -> None:

@@ -84,7 +84,7 @@ class Database:
             with self.begin() as tx:
                 tx.info["topics"] = topics
                 value = work(tx, *args, **kwargs)
-                for step in filter(None, map(self._last_steps.get, sorted(topics))):
+                for step in filter(None, map(self._last_steps.get, sorted(topics - tx.info["unjoined"]))):
                     step(tx)
                 return value
 
@@ -108,7 +108,7 @@ class Database:
     def begin(self, *, writing: bool = True) -> Iterator[Connection]:
         afterwards: list[Callable[[], object]] = []
         with self._engine.begin() as tx:
-            tx.info.update(topics=set(), afterwards=afterwards)
+            tx.info.update(topics=set(), unjoined=set(), afterwards=afterwards)
             if tx.dialect.name == "sqlite":
                 tx.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield tx
@@ -179,6 +179,11 @@ async def _patiently(attempt: Callable[[], Awaitable[T]], is_passing: Callable[[
 
 def notify(tx: Connection, topic: str) -> None:
     tx.info["topics"].add(topic)
+
+
+def keep_short(tx: Connection) -> None:
+    """Nothing joins this write for what it has notified so far. The listeners are only woken."""
+    tx.info["unjoined"] |= tx.info["topics"]
 
 
 def seen_to(tx: Connection, topic: str) -> None:
