@@ -44,7 +44,7 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Route(Generic[In]):
-    method: Literal["GET", "POST", "DELETE"]
+    method: Literal["GET", "POST"]
     path: str
     """Under /api/v1. Each name in braces is a field of `inputs`."""
     summary: str

@@ -68,13 +68,8 @@ class Service:
         self._uploads = uploads
         self._clock = clock
 
-    async def ask(
-        self, call: Call, text: str, mission_id: str | None = None, *, full: bool = False, most_rows: int | None = None
-    ) -> AnswerDocument:
-        turn = await self.begin(call, text, mission_id)
-        async for _ in self.follow(turn.id):
-            pass
-        return await self.answer(call, turn.id, full=full, most_rows=most_rows)
+    async def ask(self, call: Call, text: str, mission_id: str | None = None, *, full: bool = False) -> AnswerDocument:
+        return await self.answer(call, await self._ended(await self.begin(call, text, mission_id)), full=full)
 
     async def begin(self, call: Call, text: str, mission_id: str | None = None) -> Turn:
         return await self._desk.queue(call, text, mission_id)
@@ -218,7 +213,10 @@ class Service:
             return None
         if not call.origin.token_id:
             return (await self._desk.answer_here(call, text, given.mission_id, typed=False)).turn.id
-        turn = await self._desk.queue(call, text, given.mission_id, typed=False)
+        return await self._ended(await self._desk.queue(call, text, given.mission_id, typed=False))
+
+    async def _ended(self, turn: Turn) -> str:
+        """Its id, once it has ended."""
         async for _ in self.follow(turn.id):
             pass
         return turn.id

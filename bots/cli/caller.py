@@ -8,6 +8,7 @@ from typing import Annotated, Protocol
 import typer
 
 from bots.cli.output import Document, print_answer, print_outcome
+from bots.cli.saved_login import Login, current_login
 from core.errors import Refusal
 
 _AS = "Whose access to use, on the server's own machine. It is audited."
@@ -48,11 +49,14 @@ def calling(email: str | None, *, charts: bool = False) -> Iterator[Caller]:
             yield Local(sayso, email)
         return
     from bots.cli.remote import Remote
-    from bots.cli.saved_login import current_login
 
+    yield Remote(*signed_in())
+
+
+def signed_in() -> Login:
     if not (login := current_login()):
         raise typer.BadParameter("Sign in with `sayso login URL`, or give --as EMAIL on the server's own machine.")
-    yield Remote(login.url, login.token)
+    return login
 
 
 def act(email: str | None, action: str, as_json: bool = False, **arguments: object) -> None:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.cli.caller import AsOrMe, Json, act
+from bots.cli.caller import AsOrMe, Json, act, signed_in
 from bots.cli.home import opened, operator
 from bots.cli.output import Document, say
+from bots.cli.saved_login import Login, forget_login, save_login, saved_login, server_address
 from core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -32,8 +33,6 @@ def login(
     """Sign in to a server, with a code that you send Sayso in chat."""
     import platform
 
-    from bots.cli.saved_login import Login, save_login, server_address
-
     url, client = server_address(url), f"The sayso command on {platform.node()}"[:80]
     issued = _sign_in(url, client=client, rights=_rights(read_only, approve), days=days, way="cli")
     save_login(Login(url, issued["secret"]))
@@ -44,7 +43,6 @@ def login(
 def logout() -> None:
     """Revoke this machine's token, and forget it."""
     from bots.cli.remote import Remote
-    from bots.cli.saved_login import forget_login, saved_login
 
     if not (saved := saved_login()):
         return say("You are not signed in.")
@@ -65,8 +63,6 @@ def create(
     days: Days = 90,
 ) -> None:
     """Print a new token. Away from the server, you confirm it in chat."""
-    from bots.cli.saved_login import current_login
-
     rights, name = _rights(read_only, approve), " ".join(name.split())[:80]
     if email:
         with opened() as sayso, sayso.db.begin() as tx:
@@ -75,10 +71,8 @@ def create(
 
             account = account_named(tx, email)
             _, secret = issue_token(tx, account, name, rights, sayso.clock(), by=f"cli:{operator()}", days=days)
-    elif signed_in := current_login():
-        secret = _sign_in(signed_in.url, client=name, rights=rights, days=days)["secret"]
     else:
-        raise typer.BadParameter("Sign in with `sayso login URL`, or give --as EMAIL on the server's own machine.")
+        secret = _sign_in(signed_in().url, client=name, rights=rights, days=days)["secret"]
     typer.echo(secret)
 
 

@@ -1,6 +1,5 @@
 """One-time codes, with which a person proves in chat which account is theirs."""
 
-import hashlib
 import re
 import secrets
 from datetime import datetime, timedelta
@@ -9,6 +8,7 @@ from sqlalchemy import Connection, delete, insert
 
 from core.errors import Refusal
 from core.linking.account import Account
+from core.linking.tokens import digest
 from core.store.schema import link_codes
 
 VALID_FOR = timedelta(hours=1)
@@ -40,4 +40,4 @@ def cancel_codes(tx: Connection, account: Account) -> list[str]:
 
 
 def _digest(code: str) -> str:
-    return hashlib.sha256(re.sub(r"[^A-Z0-9]", "", code.upper()).encode()).hexdigest()
+    return digest(re.sub(r"[^A-Z0-9]", "", code.upper()))
